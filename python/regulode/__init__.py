@@ -1,0 +1,29 @@
+"""Gene regulatory networks and ODE models from expression time courses.
+
+Public names load on first use, so that ``regulode --help`` imports neither NumPy nor pandas.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from regulode._core import __version__ as __version__
+from regulode.errors import InputError as InputError
+
+if TYPE_CHECKING:
+    from regulode.network import Network as Network
+    from regulode.study import Study as Study
+
+_HOMES = {
+    "Network": "network",
+    "Study": "study",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'regulode' has no attribute {name!r}")
+    return getattr(import_module(f"regulode.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted([*globals(), *_HOMES])

@@ -1,0 +1,3 @@
+from regulode.cli import main
+
+main(prog_name="regulode")

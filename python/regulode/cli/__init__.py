@@ -1,0 +1,32 @@
+"""The command line. Commands import their work when they run, so that help is instant."""
+
+import logging
+from typing import Any
+
+import click
+
+from regulode import __version__
+from regulode.errors import InputError, RunError
+from regulode.notes import logger
+
+
+class _Commands(click.Group):
+    """Shows the errors that users are meant to read as one message, with no traceback."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (InputError, RunError) as error:
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="regulode")
+@click.option("-q", "--quiet", is_flag=True, help="Print no notes and no progress.")
+def main(quiet: bool) -> None:
+    """Infer gene regulatory networks and ODE models from expression time courses."""
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)

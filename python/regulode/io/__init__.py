@@ -1,0 +1,1 @@
+"""Readers and writers. Nothing else in the package opens a file of the user."""

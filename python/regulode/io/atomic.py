@@ -1,0 +1,74 @@
+"""Output that appears whole or not at all."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from regulode.errors import InputError
+
+FilePath = str | os.PathLike[str]
+
+
+def check_output(path: FilePath, *inputs: object) -> None:
+    """Refuse, before any work, a path that cannot be written or that is one of ``inputs``."""
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    for source in inputs if path.is_file() else ():
+        if (
+            isinstance(source, str | os.PathLike)
+            and Path(source).exists()
+            and path.samefile(source)
+        ):
+            raise InputError(f"{path} is an input of this run. Give another name for the output.")
+    if not _is_stream(path):
+        with _named_errors(path):
+            draft = _draft_of(path)
+            draft.touch()
+            draft.unlink()
+
+
+@contextmanager
+def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
+    """Open a binary file that takes the place of ``path`` only if the block ends without error."""
+    path = Path(path)
+    with _named_errors(path):
+        if _is_stream(path):
+            with path.open("wb") as stream:
+                yield stream
+            return
+        draft = _draft_of(path)
+        try:
+            with draft.open("wb") as file:
+                if path.exists():
+                    shutil.copymode(path, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path.resolve())
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, such as /dev/stdout, is written to and never replaced."""
+    return path.exists() and not path.is_file()
+
+
+def _draft_of(path: Path) -> Path:
+    return path.resolve().with_name(f".regulode-{secrets.token_hex(8)}.partial")
+
+
+@contextmanager
+def _named_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror}. "
+            "Choose a folder that exists, that you may write to and that has room."
+        ) from error

@@ -1,0 +1,21 @@
+//! `regulode._core`: converts arrays, releases the GIL and maps errors. No algorithms.
+
+mod control;
+mod error;
+
+use pyo3::prelude::*;
+
+/// The names of the SIMD levels that this CPU runs, the widest first.
+#[pyfunction]
+fn simd_levels() -> Vec<&'static str> {
+    let levels = regulode::simd::levels();
+    levels.into_iter().map(|(name, _)| name).collect()
+}
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(simd_levels, module)?)?;
+    module.add_class::<control::Control>()?;
+    Ok(())
+}

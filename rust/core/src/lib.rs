@@ -1,0 +1,9 @@
+//! The numerical kernels of regulode. Nothing here knows of Python, files or the terminal.
+
+pub mod control;
+pub mod error;
+pub mod random;
+pub mod simd;
+
+pub use control::Control;
+pub use error::{Error, Result};

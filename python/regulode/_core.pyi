@@ -1,5 +1,7 @@
 from typing import final
 
+from regulode.arrays import Array
+
 __version__: str
 
 def simd_levels() -> list[str]: ...
@@ -11,3 +13,12 @@ class Control:
     def cancel(self) -> None: ...
     @property
     def done(self) -> float: ...
+
+def sample_sparse(
+    timeline: tuple[Array, Array, Array],
+    terms: tuple[Array, int, Array, Array, float],
+    variants: list[list[float]],
+    targets: tuple[Array, Array, list[float], Array, list[int]],
+    settings: tuple[int, int, int, float],
+    control: Control,
+) -> list[Array]: ...

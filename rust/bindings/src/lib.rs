@@ -2,6 +2,7 @@
 
 mod control;
 mod error;
+mod sparse;
 
 use pyo3::prelude::*;
 
@@ -17,5 +18,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(simd_levels, module)?)?;
     module.add_class::<control::Control>()?;
+    module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;
     Ok(())
 }

@@ -4,6 +4,7 @@ pub mod control;
 pub mod error;
 pub mod random;
 pub mod simd;
+pub mod sparse;
 
 pub use control::Control;
 pub use error::{Error, Result};

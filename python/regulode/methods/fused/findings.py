@@ -1,0 +1,50 @@
+"""Tells the user what the method learned, and what the data could not decide."""
+
+import numpy as np
+
+from regulode.arrays import Floats, Indices
+from regulode.methods.fused.combine import misfit
+from regulode.methods.fused.rounds import Problem, Round
+from regulode.notes import note
+from regulode.study import Question
+
+GROUPS_SHOWN, MEMBERS_SHOWN = 5, 6
+
+
+def tell_findings(
+    question: Question, problem: Problem, last: Round, probability: Floats, groups: list[Indices]
+) -> None:
+    """One note for each thing that bears on how the list should be read."""
+    study, rows = question.study, problem.rows
+    if rows.courses:
+        lag = f"{float(f'{last.lag * rows.time_step:.2g}'):g} {study.time_unit or 'time units'}"
+        note(f"Regulators act with a lag of about {lag}.")
+    elif problem.baseline is None:
+        note("With no time course and no perturbed gene, directions are weakly supported.")
+    if misfit(last.power) > 0.5:
+        note("A few regulators explain most targets poorly, so co-expression has more weight.")
+    if len(problem.prior_edges):
+        factor = np.exp(last.trust[1])
+        verdict = "support" if factor >= 2 else "give little support to"
+        note(f"The data {verdict} the prior: its edges get {factor:.1f} times the usual odds.")
+    if groups:
+        names = [
+            sorted(study.genes[gene] for gene in question.regulators[group]) for group in groups
+        ]
+        shown = [
+            f"{number}: "
+            + ", ".join(genes[:MEMBERS_SHOWN] + ["..."] * (len(genes) > MEMBERS_SHOWN))
+            for number, genes in enumerate(names[:GROUPS_SHOWN], start=1)
+        ]
+        note(
+            "Regulators that the data cannot tell apart share their probability, and a number in "
+            f"the column 'group' ({len(groups):,} in all). {'; '.join(shown)}"
+        )
+    likely = np.count_nonzero(probability > 0.5)
+    if likely:
+        note(f"Edges with a probability above 0.5: {likely:,}.")
+    else:
+        note(
+            "The data support no single edge: the highest probability is "
+            f"{probability.max():.2f}. More conditions, knockouts or fewer regulators would help."
+        )

@@ -1,0 +1,145 @@
+"""One round of regressions: what its targets share, and the work on one block of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regulode import _core
+from regulode.arrays import Floats, Indices
+from regulode.methods.fused.numbers import logit
+from regulode.methods.fused.perturbations import (
+    Baseline,
+    equation_counts,
+    find_baseline,
+    perturbation_evidence,
+)
+from regulode.methods.fused.rows import Rows, build_rows
+from regulode.methods.fused.terms import PANEL, Terms
+from regulode.parallel import Block, Result
+from regulode.study import Question, name_key
+
+EXTRA_TERM_ODDS = -2.0
+BURN_IN = 32
+CHAIN_STEPS = 500
+
+
+@dataclass(frozen=True)
+class Problem:
+    """What stays the same in every round. Regulators and targets are sorted gene indices."""
+
+    rows: Rows
+    regulators: Indices
+    targets: Indices
+    seeds: Indices
+    """For each target, a number made from the run's seed and the gene's name."""
+    baseline: Baseline | None
+    prior_edges: Indices
+    """One line for each edge of the prior network: places among the targets and the regulators."""
+
+    @classmethod
+    def of(cls, question: Question, seed: int) -> "Problem":
+        rows, genes = build_rows(question.study), question.study.genes
+        seeds = np.array(
+            [name_key(f"{seed} {genes[gene]}") for gene in question.targets], dtype=np.uint64
+        )
+        edges = (
+            np.zeros((0, 2), dtype=np.intp)
+            if question.prior is None
+            else np.argwhere(question.prior)
+        )
+        return cls(rows, question.regulators, question.targets, seeds, find_baseline(rows), edges)
+
+    def sources(self, block: Block) -> tuple[Floats, Floats]:
+        """Block x regulators: the evidence of perturbations, and 1 for the prior's edges."""
+        moved = perturbation_evidence(
+            self.rows, self.baseline, self.regulators, self.targets[block]
+        )
+        listed = np.zeros_like(moved)
+        target, regulator = self.prior_edges.T
+        inside = (target >= block.start) & (target < block.stop)
+        listed[target[inside] - block.start, regulator[inside]] = 1
+        return moved, listed
+
+
+@dataclass(frozen=True)
+class Rates:
+    """A beta-binomial prior on how many targets each group of terms acts on."""
+
+    hits: Floats
+    trials: Floats
+    own: Floats
+    """The first targets x groups: each one's part of `hits`, which is no evidence for itself."""
+
+    def log_odds(self, block: Block) -> Floats:
+        hits = np.tile(self.hits, (len(block), 1))
+        own = self.own[block.start : block.stop]
+        hits[: len(own)] -= own
+        return logit(hits / self.trials)
+
+
+@dataclass(frozen=True)
+class Round:
+    """The state that the blocks of one round share."""
+
+    number: int
+    terms: Terms
+    variants: Floats
+    """One line for each: lifetime, process share, start variance, slab, log prior weight."""
+    rates: Rates
+    trust: tuple[float, float]
+    """The weights of the two `Problem.sources` in the prior log-odds."""
+    power: float
+    """The power to which the likelihood is raised."""
+    lag: float
+    """The lifetime of the regulators' proteins, in median gaps."""
+    steps: int
+
+
+def prior_odds(problem: Problem, shared: Round, block: Block) -> Floats:
+    """Block x groups: the log-odds before the regression."""
+    odds = shared.rates.log_odds(block).astype(np.float32)
+    for weight, source in zip(shared.trust, problem.sources(block), strict=True):
+        odds[:, : len(problem.regulators)] += weight * source
+    return odds
+
+
+def fit_block(problem: Problem, shared: Round, block: Block, control: _core.Control) -> Result:
+    """Samples the regression of each target in `block`.
+
+    Gives the posterior mean of each regulator's presence (``edges``) and standardised coefficient
+    (``effects``), and of the use of the ``stimuli``, ``steps``, ``shapes`` and ``variants``.
+    """
+    rows, terms, genes = problem.rows, shared.terms, problem.targets[block]
+    odds = prior_odds(problem, shared, block)
+    odds[np.nonzero(genes[:, None] == problem.regulators)] = -np.inf
+    chains = max(1, shared.steps // CHAIN_STEPS)
+    probability, effect, term_use, variants = _core.sample_sparse(
+        (rows.parents, rows.gaps, ~rows.steady),
+        (
+            terms.panels,
+            terms.first_stimulus // PANEL,
+            terms.groups,
+            terms.log_shares,
+            EXTRA_TERM_ODDS,
+        ),
+        shared.variants.tolist(),
+        (
+            np.ascontiguousarray(rows.means[:, genes].T),
+            equation_counts(rows, genes),
+            rows.scatter[genes].tolist(),
+            odds,
+            [(seed + shared.number) % 2**64 for seed in problem.seeds[block].tolist()],
+        ),
+        (chains, BURN_IN, shared.steps // chains, shared.power),
+        control,
+    )
+    n_regulators = len(problem.regulators)
+    shape_use = term_use[:, : terms.n_shapes * n_regulators].reshape(len(block), terms.n_shapes, -1)
+    return {
+        "edges": probability[:, :n_regulators],
+        "effects": effect[:, :n_regulators],
+        "stimuli": probability[:, n_regulators:],
+        "steps": term_use[:, terms.first_stimulus :].copy(),
+        "shapes": shape_use.sum(2),
+        "variants": variants,
+    }

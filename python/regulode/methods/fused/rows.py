@@ -1,0 +1,187 @@
+"""The study as the regression sees it: one row for each state, however often it was measured."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from regulode.arrays import Flags, Floats, Indices
+from regulode.methods.fused.numbers import MAD_TO_SD
+from regulode.study import Study
+
+# More unperturbed steady states than this under one label are a cohort and not replicates.
+MOST_REPLICATES = 8
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Means of replicates, on a scale of even noise, with each gene at mean 0 and variance 1."""
+
+    means: Floats
+    counts: Floats
+    """Rows x genes: the measurements behind each mean."""
+    scatter: Floats
+    """Each gene's sum of squares among replicates."""
+    noise: Floats
+    """Each gene's standard deviation of one measurement."""
+    zero: Floats
+    """Each gene's value when it is not expressed."""
+    parents: Indices
+    """The row before each row, or -1."""
+    gaps: Floats
+    """The time since the parent, in units of the median gap."""
+    courses: tuple[Indices, ...]
+    conditions: tuple[str, ...]
+    """For each course."""
+    time_step: float
+    """The median gap, in the study's unit; 0 without courses."""
+    perturbed: Indices
+    """One line for each perturbed gene of each row: the row, the gene, and 1 for a knockout."""
+
+    def row_noise(self, genes: Indices) -> Floats:
+        """The variance of the noise in a typical row, which is also its share of the gene's."""
+        variance: Floats = self.noise[genes] ** 2 * np.mean(
+            1 / np.maximum(self.counts[:, genes], 1), 0
+        )
+        return variance
+
+    @property
+    def steady(self) -> Flags:
+        """The rows that belong to no course."""
+        steady = np.ones(len(self.parents), dtype=bool)
+        for course in self.courses:
+            steady[course] = False
+        return steady
+
+
+def build_rows(study: Study) -> Rows:
+    """Groups replicates, links each row to the one before it, and evens out the noise."""
+    members, parents, gaps, courses = _link(study)
+    values = study.values
+    if study.scale != "log":
+        values = np.maximum(values, 0)
+        values = values / np.maximum(np.nanmean(values, axis=0), 1e-30)
+        values **= _even_power(*_summarise(values, members), parents)
+    means, counts, squares = _summarise(values, members)
+    centre, spread = (
+        means.mean(0),
+        np.maximum(means.std(0), 1e-3 * np.nanstd(values, axis=0) + 1e-30),
+    )
+    zero = means.min(0) if study.scale == "log" else 0
+    means, squares = (means - centre) / spread, squares / spread**2
+    columns = {gene: column for column, gene in enumerate(study.genes)}
+    perturbed = [
+        (row, columns[change.gene], change.strength == 0)
+        for row, group in enumerate(members)
+        for change in study.perturbations[group[0]]
+        if change.gene in columns
+    ]
+    time_step = float(np.median(gaps[gaps > 0])) if courses else 0.0
+    return Rows(
+        means=means.astype(np.float32),
+        counts=counts.astype(np.float32),
+        scatter=squares.sum(0).astype(np.float32),
+        noise=_noise(means, counts, squares, parents).astype(np.float32),
+        zero=((zero - centre) / spread).astype(np.float32),
+        parents=parents,
+        gaps=(gaps / (time_step or 1)).astype(np.float32),
+        courses=tuple(courses),
+        conditions=tuple(course.condition for course in study.courses),
+        time_step=time_step,
+        perturbed=np.array(perturbed, dtype=np.intp).reshape(-1, 3),
+    )
+
+
+def _link(study: Study) -> tuple[list[tuple[int, ...]], Indices, Floats, list[Indices]]:
+    """The samples, the parent and the gap of each row, and the rows of each course."""
+    rows: dict[tuple[int, ...], int] = {}
+    parents, gaps, courses = [], [], []
+    for course in study.courses:
+        path = [-1]
+        for samples, gap in zip(
+            course.samples, np.diff(course.times, prepend=course.times[0]), strict=True
+        ):
+            group = tuple(sorted(samples.tolist()))
+            if group not in rows:
+                rows[group] = len(rows)
+                parents.append(path[-1])
+                gaps.append(gap)
+            path.append(rows[group])
+        courses.append(np.array(path[1:]))
+    groups = _steady_states(study, {sample for group in rows for sample in group})
+    parents += [-1] * len(groups)
+    gaps += [0.0] * len(groups)
+    return [*rows, *groups], np.array(parents, dtype=np.int32), np.array(gaps), courses
+
+
+def _steady_states(study: Study, timed: set[int]) -> list[tuple[int, ...]]:
+    """The samples outside the courses, with replicates together."""
+    states: dict[Hashable, list[int]] = {}
+    for sample, key in enumerate(
+        zip(study.perturbations, study.conditions, study.times.astype(str), strict=True)
+    ):
+        if sample not in timed:
+            states.setdefault(key, []).append(sample)
+    # With a handful of states, the differences among replicates are most of what there is.
+    few = not timed and len(states) < 6
+    groups: list[tuple[int, ...]] = []
+    for samples in states.values():
+        labelled = study.conditions[samples[0]] and len(samples) <= MOST_REPLICATES
+        together = not few and (labelled or study.perturbations[samples[0]])
+        groups += [tuple(samples)] if together else [(sample,) for sample in samples]
+    return groups
+
+
+def _summarise(values: Floats, members: list[tuple[int, ...]]) -> tuple[Floats, Floats, Floats]:
+    """Each row's mean, count and sum of squares. A row with no value takes the gene's mean."""
+    sizes = np.array([len(group) for group in members])
+    starts = np.cumsum(sizes) - sizes
+    ordered = values[np.concatenate(members)]
+    seen = ~np.isnan(ordered)
+    counts = np.add.reduceat(seen, starts, dtype=np.float32)
+    sums = np.add.reduceat(np.where(seen, ordered, 0), starts)
+    overall = sums.sum(0) / np.maximum(counts.sum(0), 1)
+    means = np.where(counts > 0, sums / np.maximum(counts, 1), overall)
+    deviations = np.where(seen, ordered - np.repeat(means, sizes, axis=0), 0)
+    return means, counts, np.add.reduceat(deviations**2, starts)
+
+
+def _bends(means: Floats, parents: Indices) -> tuple[Floats, Floats]:
+    """The size of second differences along the courses, as noise of one row, and their levels."""
+    last = np.flatnonzero((parents >= 0) & (parents[parents] >= 0))
+    a, b, c = means[parents[parents[last]]], means[parents[last]], means[last]
+    return np.abs(a - 2 * b + c) / np.sqrt(6), (a + b + c) / 3
+
+
+def _even_power(means: Floats, counts: Floats, squares: Floats, parents: Indices) -> float:
+    """The power that evens out the noise, from how it grows with the level within genes."""
+    repeated = np.median(counts, axis=1) > 1
+    if repeated.sum() >= 4:
+        noise = np.sqrt(squares[repeated] / np.maximum(counts[repeated] - 1, 1))
+        level = means[repeated]
+    else:
+        noise, level = _bends(means, parents)
+    half = len(level) // 2
+    if half < 2:
+        return 0.5
+    order = np.argsort(level, axis=0, kind="stable")
+
+    def rise(values: Floats) -> Floats:
+        ranked = np.take_along_axis(values, order, axis=0) + 1e-3
+        ratio: Floats = np.log(np.median(ranked[half:], axis=0) / np.median(ranked[:half], axis=0))
+        return ratio
+
+    in_level, in_noise = rise(level), rise(noise)
+    # Below a square root, the bending of the dynamics costs more than uneven noise does.
+    return round(float(np.clip(1 - in_level @ in_noise / (in_level @ in_level + 1e-9), 0.55, 1)), 2)
+
+
+def _noise(means: Floats, counts: Floats, squares: Floats, parents: Indices) -> Floats:
+    """From replicates where there are some, and otherwise from the roughness of the courses."""
+    bends = _bends(means, parents)[0]
+    rough = (
+        MAD_TO_SD * np.median(bends, axis=0) if len(bends) >= 4 else np.full(means.shape[1], 0.5)
+    )
+    spare = np.maximum(counts - 1, 0).sum(0)
+    noise: Floats = np.sqrt((squares.sum(0) + 2 * rough**2) / (spare + 2)) + 1e-3
+    return noise

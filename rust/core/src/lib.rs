@@ -5,6 +5,7 @@ pub mod error;
 pub mod random;
 pub mod simd;
 pub mod sparse;
+pub mod ssystem;
 
 pub use control::Control;
 pub use error::{Error, Result};

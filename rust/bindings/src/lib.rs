@@ -1,6 +1,7 @@
 //! `regulode._core`: converts arrays, releases the GIL and maps errors. No algorithms.
 
 mod control;
+mod coupled;
 mod error;
 mod sparse;
 
@@ -19,5 +20,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(simd_levels, module)?)?;
     module.add_class::<control::Control>()?;
     module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;
+    module.add_class::<coupled::CoupledSystem>()?;
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! The numerical kernels of regulode. Nothing here knows of Python, files or the terminal.
 
 pub mod control;
+pub mod coupled;
 pub mod error;
 pub mod random;
 pub mod simd;

@@ -1,0 +1,35 @@
+"""What a method of fitting hands back, and what a model keeps of its data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from regulode.arrays import Floats
+from regulode.model.kinetics import Kinetics
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """The result of ``fit(study, candidates, options, runner, seed)`` in a method's module.
+
+    ``candidates`` is a matrix of flags indexed ``[target][regulator]``. Genes are in the study's
+    order, and levels on a linear scale in the study's units.
+    """
+
+    kinetics: Kinetics
+    courses: tuple[Floats, ...]
+    """For each course of the study, times x genes: each gene simulated alone, with its regulators
+    taken from the data. The first row is the state from which the course starts."""
+
+
+@dataclass(frozen=True, eq=False)
+class Observed:
+    """One time course that a model was fitted to."""
+
+    name: str
+    times: Floats
+    levels: Floats
+    """Times x genes: the mean of the replicates, on the model's scale, NaN where missing."""
+    start: Floats
+    """The fitted first state."""
+    factors: Mapping[str, float] = field(default_factory=dict)
+    """The factor on the production of each perturbed gene."""

@@ -1,0 +1,117 @@
+"""A model's predictions as tables: trajectories, steady states, bands and the knockout screen."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from regulode._core import Control
+from regulode.arrays import Floats, Indices
+from regulode.errors import InputError, require
+from regulode.model.kinetics import Kinetics, SimulationError
+from regulode.model.scenario import Genes, Scenario, listed, positions
+from regulode.notes import note
+from regulode.parallel import Block, Result, Runner
+
+if TYPE_CHECKING:
+    from regulode.model.ssystem import SSystem
+
+POINTS = 101
+LEVEL = 0.9
+MOST_VALUES = 50_000_000
+_OUTCOMES = ("steady", "diverges", "oscillates", "drifts")
+_LOWEST_SHARE = 2.0**-10
+"""Of its usual level. A gene that vanishes has a log2 fold change of about -10."""
+
+
+def grid(model: "SSystem", steady_state: bool, until: float | None, points: int) -> Floats | None:
+    """The times to report, or None for the steady state."""
+    if steady_state:
+        if until is not None:
+            raise InputError("A steady state has no end time. Give --steady-state or --until.")
+        return None
+    until = model.duration if until is None else until
+    most = MOST_VALUES // len(model.genes)
+    require(0 < until < np.inf, "until", "a time above 0", until)
+    require(2 <= points <= most, "points", f"from 2 to {most:,} for this model", points)
+    return np.linspace(0, until, points)
+
+
+def simulate(model: "SSystem", scenario: Scenario, times: Floats | None) -> pd.DataFrame:
+    table = pd.DataFrame(_levels(model, scenario, times), columns=list(model.genes))
+    if times is not None:
+        table.insert(0, "time", times, allow_duplicates=True)
+    return table
+
+
+def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: float) -> pd.DataFrame:
+    require(0 < level < 1, "level", "between 0 and 1", level)
+    if not model.resamples:
+        raise InputError("Bands come from refits, and this model has none. Fit it with --resamples 30.")
+    values = _levels(model, scenario, times)
+    runs = []
+    for refit in model.resamples:
+        try:
+            runs.append(_solve(refit, scenario, times))
+        except SimulationError:
+            continue
+    failed = f"{len(model.resamples) - len(runs)} of {len(model.resamples)} refits"
+    if 2 * len(runs) <= len(model.resamples):
+        raise InputError(
+            f"{failed} diverge or never come to rest, so the data does not bound this prediction. "
+            "Try a milder perturbation or a shorter time."
+        )
+    if len(runs) < len(model.resamples):
+        note(f"{failed} diverge or never come to rest. The bands leave them out, and are too narrow.")
+    low, high = np.quantile(runs, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
+    table = pd.DataFrame({"gene": model.genes * len(values), "value": values.ravel()})
+    table["low"], table["high"] = np.minimum(low, values).ravel(), np.maximum(high, values).ravel()
+    if times is not None:
+        table.insert(0, "time", np.repeat(times, len(model.genes)))
+    return table
+
+
+def screen(model: "SSystem", genes: Genes, scenario: Scenario, threads: int | None) -> pd.DataFrame:
+    chosen = positions(listed(genes, model.genes), model.genes)
+    usual = _levels(model, scenario, None)[0]
+    with Runner(threads) as runner:
+        found = runner.round("Knockouts", _knock_out, (model.kinetics, usual, chosen), model.genes, 16)
+    outcomes = np.array(_OUTCOMES)[found["outcome"]]
+    ranked = pd.DataFrame({"knockout": model.genes, "effect": found["effect"], "outcome": outcomes})
+    changes = pd.DataFrame(found["changes"], columns=[model.genes[gene] for gene in chosen])
+    order = ranked.sort_values("effect", ascending=False, kind="stable").index
+    return pd.concat([ranked, changes], axis=1).loc[order].reset_index(drop=True)
+
+
+def _knock_out(data: tuple[Kinetics, Floats, Indices], _: None, block: Block, control: Control) -> Result:
+    kinetics, usual, chosen = data
+    genes = np.arange(len(kinetics))
+    lowest = _LOWEST_SHARE * np.where(usual > 0, usual, kinetics.unit)
+    outcome, effect = np.zeros(len(block), dtype=np.int8), np.full(len(block), np.nan)
+    changes = np.full((len(block), len(chosen)), np.nan)
+    for row, gene in enumerate(block):
+        try:
+            levels = kinetics.steady_state(usual, genes != gene, control)
+        except SimulationError as error:
+            outcome[row] = _OUTCOMES.index(error.kind)
+        else:
+            change = np.log2(np.maximum(levels, lowest) / np.maximum(usual, lowest)).round(6) + 0.0
+            others = change[np.setdiff1d(chosen, gene) if len(chosen) else genes != gene]
+            effect[row] = np.sqrt(np.mean(others**2)) if len(others) else 0.0
+            changes[row] = change[chosen]
+        control.advance(1)
+    return {"outcome": outcome, "effect": effect, "changes": changes}
+
+
+def _levels(model: "SSystem", scenario: Scenario, times: Floats | None) -> Floats:
+    try:
+        return _solve(model.kinetics, scenario, times)
+    except SimulationError as error:
+        raise SimulationError(error.kind, error.gene, model.genes) from None
+
+
+def _solve(kinetics: Kinetics, scenario: Scenario, times: Floats | None) -> Floats:
+    start = kinetics.steady_state(scenario.start) if scenario.settle_first else scenario.start
+    if times is None:
+        return kinetics.steady_state(start, scenario.factors)[None]
+    return kinetics.trajectory(start, times, scenario.factors)

@@ -1,0 +1,58 @@
+"""A model as text for people."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from regulode.arrays import Floats
+
+if TYPE_CHECKING:
+    from regulode.model.ssystem import SSystem
+
+MOST_SHOWN = 30
+
+
+def equation(model: "SSystem", gene: int) -> str:
+    kinetics = model.kinetics
+    made = _power_law(kinetics.alpha[gene], kinetics.g[gene], model.genes)
+    if np.isfinite(kinetics.ceiling[gene]):
+        made = f"saturate({made}, {kinetics.ceiling[gene]:.3g})"
+    if kinetics.basal[gene]:
+        made = f"{kinetics.basal[gene]:.3g} + {made}"
+    lost = _power_law(kinetics.beta[gene], kinetics.h[gene], model.genes)
+    return f"d{model.genes[gene]}/dt = {made} - {lost}"
+
+
+def summary(model: "SSystem") -> str:
+    """The equations with each gene's fit, then the errors of the whole."""
+    unit = f", time in {model.time_unit}" if model.time_unit else ""
+    lines = [f"S-System of {len(model.genes):,} genes and {len(model.edges):,} regulations{unit}"]
+    shown = range(min(len(model.genes), MOST_SHOWN))
+    if model.quality is not None:
+        lines.append(f"{'error':>7} {'R2':>5}")
+    for gene in shown:
+        fit = ""
+        if model.quality is not None:
+            row = model.quality.iloc[gene]
+            fit = f"{row['error']:7.1%} {row['r2']:5.2f}"
+        lines.append(f"{fit}  {equation(model, gene)}")
+    if len(shown) < len(model.genes):
+        lines.append(f"  and {len(model.genes) - len(shown):,} more genes")
+    if np.isfinite(model.kinetics.ceiling[: len(shown)]).any():
+        lines.append("  where saturate(P, ceiling) = P / (1 + P / ceiling)")
+    if model.quality is not None:
+        alone = np.sqrt((model.quality["error"] ** 2).mean())
+        coupled = model.coupled_error
+        together = "the simulation diverges" if coupled is None else f"{coupled:.1%}"
+        lines.append(f"Error of each gene alone: {alone:.1%}. All genes together: {together}.")
+    for name, row in () if model.held_out is None else model.held_out.iterrows():
+        error = "no prediction, as the model diverges or never comes to rest"
+        if np.isfinite(row["error"]):
+            error = f"error {row['error']:.1%}"
+        lines.append(f"Held out {name}: {error}. Predicting no change: {row['no_change_error']:.1%}.")
+    return "\n".join(lines)
+
+
+def _power_law(rate: float, orders: Floats, genes: tuple[str, ...]) -> str:
+    powers = (f"{genes[j]}^{orders[j]:.3g}" for j in np.flatnonzero(orders))
+    return " * ".join([f"{rate:.3g}", *powers])

@@ -1,0 +1,8 @@
+//! A whole S-System, with all genes simulated together: trajectories and steady states.
+
+mod outcome;
+mod stepper;
+mod system;
+
+pub use outcome::{Failure, Outcome, steady_state, trajectory};
+pub use system::{Gene, System};

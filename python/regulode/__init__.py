@@ -10,11 +10,13 @@ from regulode._core import __version__ as __version__
 from regulode.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from regulode.model import SSystem as SSystem
     from regulode.network import Network as Network
     from regulode.study import Study as Study
 
 _HOMES = {
     "Network": "network",
+    "SSystem": "model",
     "Study": "study",
 }
 

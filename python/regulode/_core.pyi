@@ -22,3 +22,12 @@ def sample_sparse(
     settings: tuple[int, int, int, float],
     control: Control,
 ) -> list[Array]: ...
+
+@final
+class CoupledSystem:
+    def __new__(
+        cls, constants: Array, g: list[tuple[int, int, float]], h: list[tuple[int, int, float]]
+    ) -> CoupledSystem: ...
+    def run(
+        self, start: list[float], factors: list[float], times: list[float] | None, control: Control
+    ) -> tuple[Array, tuple[str, int] | None]: ...

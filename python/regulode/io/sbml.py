@@ -36,7 +36,13 @@ class _Document:
             _set_time_unit(body, _SECONDS[model.time_unit])
         cell = self.new_id("cell")
         compartment = {"size": "1", "spatialDimensions": "3", "units": "dimensionless"}
-        SubElement(SubElement(body, "listOfCompartments"), "compartment", compartment, id=cell, constant="true")
+        SubElement(
+            SubElement(body, "listOfCompartments"),
+            "compartment",
+            compartment,
+            id=cell,
+            constant="true",
+        )
         listing = SubElement(body, "listOfSpecies")
         flags = dict.fromkeys(("hasOnlySubstanceUnits", "boundaryCondition", "constant"), "false")
         for species, name, level in zip(self.species, model.genes, model.start, strict=True):
@@ -70,7 +76,9 @@ class _Document:
         kinetics = self.kinetics
         rate = self.power_law("alpha", kinetics.alpha[gene], "g", kinetics.g[gene], gene)
         if np.isfinite(kinetics.ceiling[gene]):
-            share = _apply("divide", rate, self.parameter("ceiling", [gene], kinetics.ceiling[gene]))
+            share = _apply(
+                "divide", rate, self.parameter("ceiling", [gene], kinetics.ceiling[gene])
+            )
             rate = _apply("divide", rate, _apply("plus", _leaf("cn", "1"), share))
         if kinetics.basal[gene]:
             rate = _apply("plus", self.parameter("basal", [gene], kinetics.basal[gene]), rate)
@@ -89,7 +97,9 @@ class _Document:
             floored = other in self.floors and (order, other) != ("h", gene)
             lowest = self.floors[other] if floored else _leaf("cn", "0")
             level = _apply("max", _leaf("ci", self.species[other]), lowest)
-            terms.append(_apply("power", level, self.parameter(order, [gene, other], orders[other])))
+            terms.append(
+                _apply("power", level, self.parameter(order, [gene, other], orders[other]))
+            )
         return _apply("times", *terms) if len(terms) > 1 else terms[0]
 
     def add_reaction(self, kind: str, side: str, gene: int, orders: Floats, rate: Element) -> None:

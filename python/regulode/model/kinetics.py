@@ -79,7 +79,11 @@ class Kinetics:
         return Kinetics, (self.alpha, self.beta, self.g, self.h, *extensions)
 
     def trajectory(
-        self, start: ArrayLike, times: ArrayLike, factors: ArrayLike = 1.0, control: Control | None = None
+        self,
+        start: ArrayLike,
+        times: ArrayLike,
+        factors: ArrayLike = 1.0,
+        control: Control | None = None,
     ) -> Floats:
         """Times x genes, from ``start`` at the first of ``times``."""
         moments = np.asarray(times, dtype=float).tolist()
@@ -92,7 +96,11 @@ class Kinetics:
         return self._run(start, factors, None, control)
 
     def _run(
-        self, start: ArrayLike, factors: ArrayLike, times: list[float] | None, control: Control | None
+        self,
+        start: ArrayLike,
+        factors: ArrayLike,
+        times: list[float] | None,
+        control: Control | None,
     ) -> Floats:
         first, scaling = (np.full(len(self), v, dtype=float).tolist() for v in (start, factors))
         levels, failure = self._system.run(first, scaling, times, control or Control(1))

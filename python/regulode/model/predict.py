@@ -47,7 +47,9 @@ def simulate(model: "SSystem", scenario: Scenario, times: Floats | None) -> pd.D
 def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: float) -> pd.DataFrame:
     require(0 < level < 1, "level", "between 0 and 1", level)
     if not model.resamples:
-        raise InputError("Bands come from refits, and this model has none. Fit it with --resamples 30.")
+        raise InputError(
+            "Bands come from refits, and this model has none. Fit it with --resamples 30."
+        )
     values = _levels(model, scenario, times)
     runs = []
     for refit in model.resamples:
@@ -62,7 +64,9 @@ def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: flo
             "Try a milder perturbation or a shorter time."
         )
     if len(runs) < len(model.resamples):
-        note(f"{failed} diverge or never come to rest. The bands leave them out, and are too narrow.")
+        note(
+            f"{failed} diverge or never come to rest. The bands leave them out, and are too narrow."
+        )
     low, high = np.quantile(runs, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
     table = pd.DataFrame({"gene": model.genes * len(values), "value": values.ravel()})
     table["low"], table["high"] = np.minimum(low, values).ravel(), np.maximum(high, values).ravel()
@@ -75,7 +79,9 @@ def screen(model: "SSystem", genes: Genes, scenario: Scenario, threads: int | No
     chosen = positions(listed(genes, model.genes), model.genes)
     usual = _levels(model, scenario, None)[0]
     with Runner(threads) as runner:
-        found = runner.round("Knockouts", _knock_out, (model.kinetics, usual, chosen), model.genes, 16)
+        found = runner.round(
+            "Knockouts", _knock_out, (model.kinetics, usual, chosen), model.genes, 16
+        )
     outcomes = np.array(_OUTCOMES)[found["outcome"]]
     ranked = pd.DataFrame({"knockout": model.genes, "effect": found["effect"], "outcome": outcomes})
     changes = pd.DataFrame(found["changes"], columns=[model.genes[gene] for gene in chosen])
@@ -83,7 +89,9 @@ def screen(model: "SSystem", genes: Genes, scenario: Scenario, threads: int | No
     return pd.concat([ranked, changes], axis=1).loc[order].reset_index(drop=True)
 
 
-def _knock_out(data: tuple[Kinetics, Floats, Indices], _: None, block: Block, control: Control) -> Result:
+def _knock_out(
+    data: tuple[Kinetics, Floats, Indices], _: None, block: Block, control: Control
+) -> Result:
     kinetics, usual, chosen = data
     genes = np.arange(len(kinetics))
     lowest = _LOWEST_SHARE * np.where(usual > 0, usual, kinetics.unit)

@@ -11,7 +11,6 @@ import pandas as pd
 from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
 from regulode.model.evidence import Observed
-from regulode.study.names import match_names
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem
@@ -74,7 +73,8 @@ def listed(names: Genes, known: Sequence[str] = ()) -> list[str]:
 
 def positions(names: Sequence[str], genes: Sequence[str], holder: str = "model") -> Indices:
     """Where each name is in ``genes``. Refuses a name that is not there."""
-    found = match_names(names, genes)
+    index = {gene: position for position, gene in enumerate(genes)}
+    found = np.array([index.get(name, -1) for name in names], dtype=int)
     absent = [name for name, position in zip(names, found, strict=True) if position < 0]
     if absent:
         close = get_close_matches(absent[0], genes)
@@ -116,7 +116,9 @@ def _first_state(model: "SSystem", start: Start) -> Floats:
         return states[start]
     if isinstance(start, pd.DataFrame):
         start = start.iloc[-1]
-    levels = {str(name): level for name, level in start.items() if name != "time" or name in model.genes}
+    levels = {
+        str(name): level for name, level in start.items() if name != "time" or name in model.genes
+    }
     for name, level in levels.items():
         require(0 <= level < np.inf, f"The starting level of {name}", "at least 0", float(level))
     state = model.start.copy()

@@ -125,7 +125,9 @@ class SSystem:
         scenario = Scenario.of(self, knockout, knockdown, overexpress, start)
         return predict.bands(self, scenario, predict.grid(self, steady_state, until, points), level)
 
-    def screen(self, genes: Genes = (), *, start: Start = None, threads: int | None = None) -> pd.DataFrame:
+    def screen(
+        self, genes: Genes = (), *, start: Start = None, threads: int | None = None
+    ) -> pd.DataFrame:
         """Every single knockout, ranked by its effect on the steady state of ``genes`` (or of all).
 
         ``effect`` is the root mean square of the log2 fold changes, the knocked-out gene aside.

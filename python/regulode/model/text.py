@@ -49,7 +49,9 @@ def summary(model: "SSystem") -> str:
         error = "no prediction, as the model diverges or never comes to rest"
         if np.isfinite(row["error"]):
             error = f"error {row['error']:.1%}"
-        lines.append(f"Held out {name}: {error}. Predicting no change: {row['no_change_error']:.1%}.")
+        lines.append(
+            f"Held out {name}: {error}. Predicting no change: {row['no_change_error']:.1%}."
+        )
     return "\n".join(lines)
 
 

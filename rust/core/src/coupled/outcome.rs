@@ -78,7 +78,7 @@ pub fn steady_state(
             return Ok(Ok(system.levels_of(&stepper.logs).collect()));
         }
         for ((count, rising), slope) in turns.iter_mut().zip(&stepper.slopes) {
-            if imbalance(slope) > 0.1 * distance && *rising != (slope.rate > 0.0) {
+            if imbalance(slope) > 0.1 * distance.min(1.0) && *rising != (slope.rate > 0.0) {
                 (*count, *rising) = (*count + 1, !*rising);
             }
         }

@@ -3,6 +3,8 @@
 mod control;
 mod coupled;
 mod error;
+mod metrics;
+mod rows;
 mod sparse;
 
 use pyo3::prelude::*;
@@ -19,6 +21,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(simd_levels, module)?)?;
     module.add_class::<control::Control>()?;
+    module.add_class::<metrics::Ranking>()?;
+    module.add_function(wrap_pyfunction!(rows::write_rows, module)?)?;
     module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;
     module.add_class::<coupled::CoupledSystem>()?;
     Ok(())

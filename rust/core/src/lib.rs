@@ -3,7 +3,9 @@
 pub mod control;
 pub mod coupled;
 pub mod error;
+pub mod metrics;
 pub mod random;
+pub mod rows;
 pub mod simd;
 pub mod sparse;
 pub mod ssystem;

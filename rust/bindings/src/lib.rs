@@ -3,6 +3,7 @@
 mod control;
 mod coupled;
 mod error;
+mod evolve;
 mod metrics;
 mod rows;
 mod sparse;
@@ -21,6 +22,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(simd_levels, module)?)?;
     module.add_class::<control::Control>()?;
+    module.add_class::<evolve::DecoupledGene>()?;
     module.add_class::<metrics::Ranking>()?;
     module.add_function(wrap_pyfunction!(rows::write_rows, module)?)?;
     module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;

@@ -3,6 +3,7 @@
 pub mod control;
 pub mod coupled;
 pub mod error;
+pub mod evolve;
 pub mod metrics;
 pub mod random;
 pub mod rows;

@@ -1,0 +1,98 @@
+"""Runs the search for every target through the shared runner."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from regulode._core import Control
+from regulode.arrays import Floats, Indices
+from regulode.errors import InputError
+from regulode.methods.iregard.options import Options
+from regulode.methods.iregard.problem import points_to_fit, pose
+from regulode.methods.powerlaw import Prepared, prepare
+from regulode.notes import note
+from regulode.parallel import Block, Result, Runner
+from regulode.study import Study, name_key
+
+MAX_REGULATORS = 200
+"""For one target. The work grows with the square of this, and the search loses its way."""
+LEAST_POINTS = 5
+"""After each course's first: one more than the parameters of a gene with one regulator."""
+MEMBERS_PER_PARAMETER = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """All that the searches need."""
+
+    prepared: Prepared
+    genes: tuple[str, ...]
+    targets: Indices
+    regulators: tuple[Indices, ...]
+    """For each target its candidates, without itself."""
+    options: Options
+    seed: int
+
+
+def plan(
+    study: Study, targets: Indices, candidates: Sequence[Indices], options: Options, seed: int
+) -> Job:
+    """Refuse what the method cannot do, before any work."""
+    regulators = tuple(c[c != target] for target, c in zip(targets, candidates, strict=True))
+    if (most := max(map(len, regulators))) > MAX_REGULATORS:
+        raise InputError(
+            f"iregard and regard take at most {MAX_REGULATORS} candidate regulators for a gene, "
+            f"but there are {most:,}. Limit them with --regulators (infer), or with --edges or "
+            "--genes (fit), or use the default method."
+        )
+    prepared = prepare(study)
+    points = [points_to_fit(prepared, target) for target in targets]
+    if (fewest := min(points)) < LEAST_POINTS:
+        name = study.genes[targets[points.index(fewest)]]
+        who = "The study" if max(points) == fewest else name
+        raise InputError(
+            f"{who} has {fewest} time points to fit (after the first of each course), but an "
+            f"S-System needs at least {LEAST_POINTS}. Add time points or courses"
+            + (", or leave the gene out." if who == name else ".")
+        )
+    if missing := sum(int(np.isnan(logs).sum()) for logs in prepared.logs):
+        note(f"{missing:,} missing values are skipped as targets, and interpolated as regulators.")
+    if steady := int(np.isnan(study.times).sum()):
+        note(f"iregard and regard fit time courses only: {steady:,} steady states are not used.")
+    return Job(prepared, study.genes, targets, regulators, options, seed)
+
+
+def search(job: Job, runner: Runner) -> tuple[Floats, Floats]:
+    """Targets x runs x parameters (rescaled, padded with zeros), and each run's Eq. 3."""
+    names = [job.genes[target] for target in job.targets]
+    result = runner.round("Evolving S-Systems", _search_block, job, names, block_size=1)
+    parameters, fitness = result["parameters"], result["fitness"]
+    if (failed := np.flatnonzero(np.isinf(fitness).all(axis=1))).size:
+        raise InputError(
+            f"Every equation that was tried for {names[failed[0]]} blew up: its levels span too "
+            "wide a range for the gaps between samples. Raise --steps, or leave the gene out."
+        )
+    return parameters, fitness
+
+
+def _search_block(job: Job, _: None, block: Block, control: Control) -> Result:
+    options = job.options
+    width = 4 + max(map(len, job.regulators)) * (1 + options.regulated_degradation)
+    parameters = np.zeros((len(block), options.runs, width), np.float32)
+    fitness = np.zeros((len(block), options.runs))
+    for row, position in enumerate(block):
+        target = job.targets[position]
+        gene = pose(job.prepared, target, job.regulators[position], options).gene
+        settings = asdict(options) | {
+            # With all of a genome as N, Eq. 3 would charge nothing for an edge.
+            "genes": min(len(job.genes), MAX_REGULATORS),
+            "population": options.population or MEMBERS_PER_PARAMETER * gene.parameters,
+        }
+        for run in range(options.runs):
+            key = name_key(f"{run}:{job.genes[target]}")
+            best, fitness[row, run] = gene.evolve(
+                settings, job.seed, key, 1 / options.runs, control
+            )
+            parameters[row, run, : len(best)] = best
+    return {"parameters": parameters, "fitness": fitness}

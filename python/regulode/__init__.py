@@ -12,12 +12,14 @@ from regulode.errors import InputError as InputError
 if TYPE_CHECKING:
     from regulode.model import SSystem as SSystem
     from regulode.network import Network as Network
+    from regulode.reading import read as read
     from regulode.study import Study as Study
 
 _HOMES = {
     "Network": "network",
     "SSystem": "model",
     "Study": "study",
+    "read": "reading",
 }
 
 

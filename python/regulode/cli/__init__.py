@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from regulode import __version__
+from regulode.cli.inputs import inspect
 from regulode.errors import InputError, RunError
 from regulode.notes import logger
 
@@ -30,3 +31,6 @@ class _Commands(click.Group):
 def main(quiet: bool) -> None:
     """Infer gene regulatory networks and ODE models from expression time courses."""
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+main.add_command(inspect)

@@ -1,15 +1,31 @@
 """A study: expression values, and what is known of each sample."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Literal
 
+import numpy as np
+
 from regulode.arrays import Floats, Indices
+
+_KEYED = blake2b(digest_size=8, key=b"regulode")
 
 
 def name_key(name: str) -> int:
     """A 64-bit hash of a name. It orders genes and keys their random streams."""
-    return int.from_bytes(blake2b(name.encode(), digest_size=8, key=b"regulode").digest())
+    return int.from_bytes(_digest(name))
+
+
+def name_keys(names: Iterable[str]) -> Indices:
+    """`name_key` of each name, as uint64."""
+    return np.frombuffer(b"".join(map(_digest, names)), ">u8").astype(np.uint64)
+
+
+def _digest(name: str) -> bytes:
+    state = _KEYED.copy()
+    state.update(name.encode())
+    return state.digest()
 
 
 @dataclass(frozen=True, order=True)
@@ -20,6 +36,15 @@ class Perturbation:
     """Its name. The study may lack the gene, if it was not measured or was left out."""
     strength: float
     """The factor on its production: 0 for a knockout, 0.5 for a knockdown, 2 when doubled."""
+
+    @property
+    def kind(self) -> str:
+        if self.strength > 1:
+            return "overexpressed"
+        return "knocked down" if self.strength else "knocked out"
+
+    def __str__(self) -> str:
+        return f"{self.gene}:{self.strength:g}" if self.strength else f"{self.gene}(-/-)"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +59,7 @@ class Course:
     """For each time, the rows of its replicates in `Study.values`."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Study:
     """Immutable, with genes in the order of `name_key` and samples in a canonical order."""
 
@@ -54,3 +79,7 @@ class Study:
     time_unit: str = ""
     notes: tuple[str, ...] = ()
     """What was understood and what was left out, as lines for the user."""
+
+    def __repr__(self) -> str:
+        size = f"{len(self.genes):,} genes x {len(self.samples):,} samples"
+        return f"Study of {size} in {len(self.courses):,} series, scale {self.scale!r}"

@@ -1,0 +1,143 @@
+"""Lists of genes, mappings from ids to names, and names that repeat."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from regulode.arrays import Floats
+from regulode.errors import InputError
+from regulode.io.headings import GENE_HEADINGS, heading_key
+from regulode.io.layout import is_comment, is_number
+from regulode.io.tables import Table, TableSource, clean_name, read_labels
+from regulode.notes import note
+from regulode.study.names import counted, match_names, repeated, some
+
+GeneList = TableSource | Iterable[str]
+
+_LIST_HEADINGS = GENE_HEADINGS | {"tf", "tfs", "regulator", "regulators", "target", "targets", "x"}
+_LIST_HEADINGS |= {"name", "names", "id", "transcriptionfactor", "transcriptionfactors", "v1"}
+
+
+def read_gene_columns(source: GeneList, what: str) -> tuple[str, list[list[str]]]:
+    """A name for messages, and each run of cells that may be the list: see `choose_column`.
+
+    Text that is not the path of a file is itself the list, with commas between the names.
+    """
+    if isinstance(source, str) and not _looks_like_path(source):
+        return what, [[name for part in source.split(",") if (name := clean_name(part))]]
+    if not isinstance(source, str | os.PathLike | pd.DataFrame):
+        return what, [[name for name in map(clean_name, source) if name]]
+    table = read_labels(source, what, headed=False)
+    columns = [table.text(column) for column in range(len(table.header))]
+    if len(table) == 1:
+        columns = [[cells[0] for cells in columns]]
+    headed = [[title, *cells] for title, cells in zip(table.header, columns, strict=False)]
+    if isinstance(source, pd.DataFrame) and any(_is_heading(cells[0]) for cells in headed):
+        columns = headed
+    return table.name, [[name for name in cells if name] for cells in columns]
+
+
+def _looks_like_path(text: str) -> bool:
+    endings = (".txt", ".tsv", ".csv", ".gz", ".xlsx", ".list", ".tab")
+    if "," in text and not os.path.exists(text):
+        return text.lower().endswith(endings)
+    return os.path.exists(text) or "/" in text or ".xlsx#" in text or text.lower().endswith(endings)
+
+
+def _is_heading(cell: str) -> bool:
+    return heading_key(cell) in _LIST_HEADINGS
+
+
+def choose_column(columns: list[list[str]], genes: Sequence[str]) -> list[str]:
+    """The first column that names most of ``genes``, without its heading."""
+    hits = [match_names(cells, genes) >= 0 for cells in columns]
+    about_regulators = [
+        cells for cells in columns if cells and heading_key(cells[0]) in ("tf", "regulator")
+    ]
+    counts = [int(found.sum()) for found in hits]
+    best = counts.index(max(counts))
+    for cells in about_regulators[:1]:
+        best = columns.index(cells) if counts[columns.index(cells)] else best
+    if not max(counts):
+        best = next((i for i, cells in enumerate(columns) if not all(map(is_number, cells))), 0)
+    names = columns[best]
+    if names and not hits[best][0] and _is_heading(names[0]):
+        names = names[1:]
+    return list(dict.fromkeys(name for name in names if not is_comment(name)))
+
+
+def names_from_mapping(ids: Sequence[str], source: TableSource) -> list[str]:
+    """Each id's name in a table of ids and names, or empty text."""
+    if isinstance(source, str) and not Path(source.partition(".xlsx#")[0]).exists():
+        if not _looks_like_path(source):
+            raise InputError(
+                f"--gene-names {source!r} is neither a column of the table nor a file."
+            )
+    table = read_labels(source, "the gene names", headed=False)
+    columns = [table.text(column) for column in range(len(table.header))]
+    if len(columns) < 2:
+        raise InputError(f"{table.name} has one column. It needs the ids, and their names.")
+    distinct = [list(dict.fromkeys(cells)) for cells in columns]
+    hits = [np.count_nonzero(match_names(ids, cells) >= 0) for cells in distinct]
+    if not max(hits):
+        raise InputError(
+            f"{table.name} has none of the ids of the expression table. It has "
+            f"{some(columns[0])}, and the expression table has {some(ids)}."
+        )
+    key = hits.index(max(hits))
+    names = columns[_name_column(table, key)]
+    first = dict(zip(reversed(columns[key]), reversed(names), strict=True))
+    return [first[distinct[key][i]] if i >= 0 else "" for i in match_names(ids, distinct[key])]
+
+
+def _name_column(table: Table, key: int) -> int:
+    others = [column for column in range(len(table.header)) if column != key]
+    titles = {c: heading_key(table.header[c] + table.text(c)[0]) for c in others}
+    named = [c for c in others if "symbol" in titles[c] or "name" in titles[c]]
+    return (named or [c for c in others if c in table.text_columns()] or others)[0]
+
+
+def renamed(ids: Sequence[str], names: Sequence[str], merging: bool) -> list[str]:
+    """The new names. A gene keeps its id if it has no name, or one that others have too."""
+    new = [name if name not in ("", "NA") else id_ for id_, name in zip(ids, names, strict=True)]
+    changed = sum(old != name for old, name in zip(ids, new, strict=True))
+    note(f"Found names for {changed:,} of {counted(len(ids), 'gene')}.")
+    shared = set() if merging else set(repeated(new))
+    if shared:
+        note(
+            f"Genes that would share a name keep their ids: {some(shared)}. "
+            "--duplicates sum merges them."
+        )
+    return [id_ if name in shared else name for id_, name in zip(ids, new, strict=True)]
+
+
+def merge_duplicates(
+    genes: Sequence[str], values: Floats, how: str | None, source: str
+) -> tuple[Sequence[str], Floats]:
+    """Sum or average the columns of one name, or refuse them."""
+    if not (twice := repeated(genes)):
+        return genes, values
+    if how is None:
+        dates = any(name[:1].isdigit() and "-" in name for name in twice)
+        raise InputError(
+            f"{source} has {counted(len(twice), 'gene name')} more than once: {some(twice, 10)}. "
+            + "A spreadsheet may have turned names such as MARCH1 into dates. " * dates
+            + "Rename them, or merge them with --duplicates sum or --duplicates mean."
+        )
+    counts = Counter(genes)
+    codes, names = pd.factorize(np.array(genes, dtype=object))
+    order = np.argsort(codes, kind="stable")
+    starts = np.searchsorted(codes[order], np.arange(len(names)))
+    merged = values[:, order[starts]]
+    for code in np.flatnonzero(np.bincount(codes) > 1):
+        # Sorted, so that rounding does not depend on the order of the file.
+        part = np.sort(values[:, order[starts[code] :][: counts[names[code]]]], axis=1)
+        present = np.count_nonzero(~np.isnan(part), axis=1)
+        total = np.nansum(part, axis=1) / (np.maximum(present, 1) if how == "mean" else 1)
+        merged[:, code] = np.where(present, total, np.nan)
+    note(f"Took the {how} of each gene that is listed more than once: {some(twice)}.")
+    return names.tolist(), merged

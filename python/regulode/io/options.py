@@ -1,0 +1,33 @@
+"""The options that say how to read an expression table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from regulode.errors import require
+from regulode.io.tables import TableSource
+
+Axis = Literal["rows", "columns"]
+
+
+@dataclass(frozen=True, eq=False)
+class ReadOptions:
+    """See `regulode.read` for the meaning of each."""
+
+    samples: TableSource | None = None
+    time_column: str | None = None
+    condition_column: str | Sequence[str] | None = None
+    pseudotime: TableSource | None = None
+    bins: int | None = None
+    layer: str | None = None
+    genes_in: Axis | None = None
+    gene_names: TableSource | None = None
+    duplicates: Literal["sum", "mean"] | None = None
+    expected: Sequence[str] = ()
+    """Genes that the user asks about. They settle what a table leaves open."""
+
+    def __post_init__(self) -> None:
+        axis, merge, bins = self.genes_in, self.duplicates, self.bins
+        require(axis in (None, "rows", "columns"), "genes_in", "rows or columns", axis)
+        require(merge in (None, "sum", "mean"), "duplicates", "sum or mean", merge)
+        require(bins is None or bins >= 2, "bins", "at least 2", bins)

@@ -1,0 +1,77 @@
+"""A user's file as text: plain, gzipped, or a worksheet."""
+
+import csv
+import gzip
+import io
+import os
+import zlib
+from datetime import datetime, time
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile
+
+from charset_normalizer import from_bytes
+
+from regulode.errors import InputError
+from regulode.io.atomic import FilePath
+from regulode.notes import note
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_FORMATS = "Save it as CSV or TSV in UTF-8, or as .xlsx."
+
+
+def read_text(path: FilePath) -> str:
+    """The file's text, with ``\\n`` ending each line. ``book.xlsx#name`` picks a worksheet."""
+    name = os.fspath(path)
+    book, _, worksheet = name.partition(".xlsx#")
+    try:
+        if worksheet:
+            return _worksheet_text(f"{book}.xlsx", worksheet)
+        if name.lower().endswith((".xlsx", ".xlsm")):
+            return _worksheet_text(name, None)
+        data = Path(name).expanduser().read_bytes()
+        if name.lower().endswith(".gz"):
+            data = gzip.decompress(data)
+    except (gzip.BadGzipFile, EOFError, zlib.error, BadZipFile, KeyError, ParseError) as error:
+        raise InputError(
+            f"{name} is cut short, or is not what its ending says ({error}). Copy or save it again."
+        ) from error
+    except OSError as error:
+        raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+    # Tables do not look like prose, so no encoding is to be refused for giving "messy" text.
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    best = match.best()
+    if best is None or "\0" in (text := str(best)):
+        raise InputError(f"{name} is not text in an encoding that can be read. {_FORMATS}")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _worksheet_text(name: str, wanted: str | None) -> str:
+    from openpyxl import load_workbook
+
+    book = load_workbook(Path(name).expanduser(), read_only=True, data_only=True)
+    try:
+        titles = [sheet.title for sheet in book.worksheets]
+        if wanted is not None and wanted not in titles:
+            raise InputError(f"{name} has no worksheet {wanted!r}. It has: {', '.join(titles)}.")
+        for title in titles if wanted is None else [wanted]:
+            book[title].reset_dimensions()  # Some programs write a wrong size.
+            rows = [[_as_shown(cell) for cell in row] for row in book[title].values]
+            if not any(map(any, rows)):
+                continue
+            if wanted is None and len(titles) > 1:
+                note(f"{name}: took the worksheet {title!r}. To take another, give {name}#NAME.")
+            width, text = max(map(len, rows)), io.StringIO()
+            writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+            writer.writerows(row + [""] * (width - len(row)) for row in rows)
+            return text.getvalue()
+        return ""
+    finally:
+        book.close()
+
+
+def _as_shown(cell: object) -> str:
+    """A name that the spreadsheet took for a date, as it does MARCH1, is shown as 1-Mar."""
+    if isinstance(cell, datetime) and cell.time() == time():
+        return f"{cell.day}-{cell:%b}"
+    return "" if cell is None else str(cell)

@@ -1,0 +1,141 @@
+"""The one path from a reader's measurements to a `Study`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from regulode.arrays import Flags, Floats
+from regulode.errors import InputError
+from regulode.notes import note
+from regulode.study.batches import remove_batches
+from regulode.study.design import Measurements, lay_out, only_listed
+from regulode.study.model import Study
+from regulode.study.names import counted, match_names, some
+from regulode.study.order import canonical
+from regulode.study.scale import Scale, guess_scale, library_sizes
+
+_FEWEST_VALUES = 3
+
+
+def assemble(
+    found: Measurements, scale: Scale | None, extras: Sequence[Measurements] = ()
+) -> Study:
+    """Order, filter and normalise. ``extras`` are steady states from further tables."""
+    study = lay_out(_usable_samples(only_listed(found)))
+    if len(study.samples) + sum(len(extra.samples) for extra in extras) < 2:
+        raise InputError(
+            f"{found.source} has 1 sample, and at least 2 are needed. "
+            "If it is the wild type of a study, give it with --wildtype."
+        )
+    everything = [study.values, *(_aligned(extra, study.genes) for extra in extras)]
+    keep = _informative(
+        np.vstack(everything) if extras else study.values, study.genes, found.source
+    )
+    study = canonical(study, keep)
+
+    reason = "as given"
+    if scale is None:
+        scale, reason = (
+            (found.scale, "as the file records") if found.scale else guess_scale(study.values)
+        )
+        reason += "; --scale overrides this"
+    study = replace(study, scale=scale)
+    if scale == "counts":
+        if np.fmin.reduce(study.values, axis=None) < 0:
+            raise InputError(
+                f"{found.source} has negative values, so it cannot hold counts. "
+                "Give --scale log or --scale linear."
+            )
+        sizes = library_sizes(study.values)
+        np.divide(study.values, sizes[:, None], out=study.values)
+        note(f"Scale: counts ({reason}).")
+        note(f"Normalised for library size, by factors of {sizes.min():.2f} to {sizes.max():.2f}.")
+    else:
+        note(f"Scale: {scale} ({reason}).")
+    study = extend(replace(study, values=remove_batches(study)), extras)
+    return (
+        _without_flattened(study, found.source)
+        if scale == "counts" or any(study.batches)
+        else study
+    )
+
+
+def extend(study: Study, extras: Sequence[Measurements]) -> Study:
+    """Add steady states that are on the scale of the study's own file."""
+    if not extras:
+        return study
+    parts = [study]
+    for extra in map(_usable_samples, extras):
+        values = _aligned(extra, study.genes)
+        if absent := int(np.isnan(values).all(axis=0).sum()):
+            note(f"{extra.source} lacks {counted(absent, 'gene')}, which count as missing there.")
+        if study.scale == "counts":
+            values /= library_sizes(values, study.values)[:, None]
+        parts.append(lay_out(replace(extra, genes=study.genes, values=values)))
+    return canonical(
+        replace(
+            study,
+            samples=sum((part.samples for part in parts), ()),
+            values=np.vstack([part.values for part in parts]),
+            times=np.concatenate([part.times for part in parts]),
+            conditions=sum((part.conditions for part in parts), ()),
+            batches=sum((part.batches for part in parts), ()),
+            perturbations=sum((part.perturbations for part in parts), ()),
+        )
+    )
+
+
+def _aligned(extra: Measurements, genes: Sequence[str]) -> Floats:
+    columns = match_names(genes, extra.genes)
+    return np.where(columns >= 0, extra.values[:, columns], np.nan)
+
+
+def _usable_samples(found: Measurements) -> Measurements:
+    """Take infinities, such as the log of 0, as missing, and leave out samples with no values."""
+    values = found.values
+    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+    if np.isinf(low).any() or np.isinf(high).any():
+        note(
+            f"{found.source}: took {counted(np.isinf(values).sum(), 'infinite value')} as missing."
+        )
+        return _usable_samples(replace(found, values=np.where(np.isinf(values), np.nan, values)))
+    # A few genes may all start at 0, but hundreds of zeros are a library that failed.
+    empty = np.isnan(high) | ((low == 0) & (high == 0) & (values.shape[1] >= 200))
+    if empty.all():
+        raise InputError(f"{found.source} has no values. Check that it was saved in full.")
+    if not empty.any():
+        return found
+    names = some(found.samples[row] or f"row {row + 1}" for row in np.flatnonzero(empty))
+    note(f"Left out {counted(empty.sum(), 'sample')} with no values: {names}.")
+    return only_listed(replace(found, entries=[e for e in found.entries if not empty[e.sample]]))
+
+
+def _informative(values: Floats, genes: Sequence[str], source: str) -> Flags:
+    """The genes that vary, and that have enough values to show how."""
+    constant = ~(np.fmin.reduce(values, axis=0) < np.fmax.reduce(values, axis=0))
+    measured = (values == values).sum(axis=0, dtype=np.int32)
+    expressed = measured - (values == 0).sum(axis=0, dtype=np.int32)
+    sparse = (expressed < min(_FEWEST_VALUES, len(values) // 3)) | (10 * measured < len(values))
+    sparse &= ~constant
+    _note_left_out(genes, constant, "constant or all zero", source)
+    _note_left_out(genes, sparse, "nearly empty", source, ~(constant | sparse))
+    return np.asarray(~(constant | sparse))
+
+
+def _without_flattened(study: Study, source: str) -> Study:
+    """Leave out the genes whose only variation was that of libraries or batches."""
+    low, high = np.fmin.reduce(study.values, axis=0), np.fmax.reduce(study.values, axis=0)
+    flat = high - low <= 1e-12 * np.abs(high)
+    _note_left_out(study.genes, flat, "constant once normalised", source)
+    return canonical(study, ~flat) if flat.any() else study
+
+
+def _note_left_out(
+    genes: Sequence[str], out: Flags, why: str, source: str, rest: Flags | None = None
+) -> None:
+    if not (~out if rest is None else rest).any():
+        raise InputError(f"{source}: every gene is {why}. Check that it holds expression values.")
+    if out.any():
+        names = some(genes[column] for column in np.flatnonzero(out).tolist())
+        note(f"Left out {counted(out.sum(), 'gene')} as {why}: {names}.")

@@ -1,0 +1,182 @@
+"""From what is said of each sample to time courses."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from regulode.arrays import Floats
+from regulode.errors import InputError
+from regulode.notes import note
+from regulode.study.model import Course, Perturbation, Study
+from regulode.study.names import counted, some
+from regulode.study.scale import Scale
+
+_UNTREATED = {"", "control", "ctrl", "untreated", "none", "mock", "vehicle", "dmso", "baseline"}
+_UNTREATED |= {"unstimulated", "uninfected", "0"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of a sample sheet. A sample that is shared has several."""
+
+    sample: int
+    """Its row in the values."""
+    time: float = math.nan
+    factors: tuple[str, ...] = ()
+    """Its value in each column that gives conditions."""
+    series: str = ""
+    batch: str = ""
+    perturbations: tuple[Perturbation, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """What a reader found, in the order of its file."""
+
+    source: str
+    genes: Sequence[str]
+    samples: Sequence[str]
+    """Empty text for a sample without a name."""
+    values: Floats
+    """Samples x genes."""
+    entries: Sequence[Entry]
+    time_unit: str = ""
+    scale: Scale | None = None
+    """Set if the source itself tells."""
+
+
+class _Group(NamedTuple):
+    """What the samples of one course have in common."""
+
+    factors: tuple[str, ...]
+    series: str
+    perturbed: str
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (*self.factors, self.series, self.perturbed)
+
+    @property
+    def condition(self) -> str:
+        return " ".join(filter(None, self.factors)) or self.perturbed
+
+    @property
+    def name(self) -> str:
+        return " ".join(filter(None, dict.fromkeys(self.labels))) or "series 1"
+
+
+_Points = dict[float, set[int]]
+"""The samples at each time."""
+
+
+def lay_out(found: Measurements) -> Study:
+    """A study with its courses, still in the order and on the scale of the file."""
+    groups: dict[_Group, _Points] = defaultdict(lambda: defaultdict(set))
+    listed: list[list[Entry]] = [[] for _ in found.samples]
+    for entry in found.entries:
+        listed[entry.sample].append(entry)
+        if not math.isnan(entry.time):
+            groups[_group_of(entry)][entry.time].add(entry.sample)
+    _share_baselines(groups)
+    courses = tuple(
+        Course(
+            group.name,
+            group.condition,
+            np.array(sorted(points)),
+            tuple(np.array(sorted(points[time])) for time in sorted(points)),
+        )
+        for group, points in groups.items()
+        if len(points) > 1
+    )
+    times = np.full(len(listed), np.nan)
+    for course in courses:
+        for time, rows in zip(course.times, course.samples, strict=True):
+            times[rows] = time
+
+    alone, conditions = 0, []
+    for name, time, entries in zip(found.samples, times, listed, strict=True):
+        if len(entries) > 1 and len({(str(e.time), e.batch, e.perturbations) for e in entries}) > 1:
+            raise InputError(
+                f"The sample {name!r} is listed twice, with another time, batch or perturbed gene. "
+                "Correct the sheet: only the condition and the series of a sample may differ."
+            )
+        condition = " & ".join(sorted({_group_of(entry).condition for entry in entries}))
+        if math.isnan(time) and not math.isnan(entries[0].time):
+            alone += 1
+            condition = f"{condition} at {entries[0].time:g}".strip()
+        conditions.append(condition)
+    if alone:
+        note(
+            f"Taken as steady states, since their series has one time: {counted(alone, 'sample')}."
+        )
+    return Study(
+        genes=tuple(found.genes),
+        samples=tuple(found.samples),
+        values=found.values,
+        scale="linear",
+        times=times,
+        conditions=tuple(conditions),
+        batches=tuple(entries[0].batch for entries in listed),
+        perturbations=tuple(entries[0].perturbations for entries in listed),
+        courses=courses,
+        time_unit=found.time_unit if courses else "",
+    )
+
+
+def _group_of(entry: Entry) -> _Group:
+    # A named series is one culture, even if a gene is perturbed part of the way through.
+    perturbed = "" if entry.series else "+".join(map(str, entry.perturbations))
+    return _Group(entry.factors, entry.series, perturbed)
+
+
+def _share_baselines(groups: dict[_Group, _Points]) -> None:
+    """Start each course that lacks the first time from the untreated samples of that time.
+
+    These must agree with the course in all but the treatment: a mutant's course never starts
+    from the wild type's baseline if the mutant has its own, nor one donor's from another's.
+    """
+    if len(groups) < 2:
+        return
+    start = min(min(points) for points in groups.values())
+    baselines = [group for group, points in groups.items() if start in points]
+    later = [group for group, points in groups.items() if max(points) > start]
+    continued = [set(labels) for labels in zip(*(group.labels for group in later), strict=True)]
+
+    def differences(baseline: _Group, group: _Group) -> float:
+        count = 0
+        for index, (own, other) in enumerate(zip(baseline.labels, group.labels, strict=True)):
+            if own != other:
+                untreated = index < len(group.factors) and own.lower() in _UNTREATED
+                if own in continued[index] and not untreated:
+                    return math.inf
+                count += 1
+        return count
+
+    started = []
+    for group in [group for group in later if start not in groups[group]]:
+        distance = {baseline: differences(baseline, group) for baseline in baselines}
+        least = min(distance.values())
+        nearest = [baseline for baseline in baselines if distance[baseline] == least]
+        if least < math.inf and len({(each.factors, each.perturbed) for each in nearest}) == 1:
+            groups[group][start] = set().union(*(groups[each][start] for each in nearest))
+            started.append(group.name)
+    if started:
+        note(f"The untreated samples at time {start:g} also start the series {some(started)}.")
+
+
+def only_listed(found: Measurements) -> Measurements:
+    """Leave out the samples that have no entry."""
+    kept = sorted({entry.sample for entry in found.entries})
+    if len(kept) == len(found.samples):
+        return found
+    row = {sample: index for index, sample in enumerate(kept)}
+    return replace(
+        found,
+        samples=[found.samples[sample] for sample in kept],
+        values=found.values[kept],
+        entries=[replace(entry, sample=row[entry.sample]) for entry in found.entries],
+    )

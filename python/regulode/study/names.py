@@ -1,0 +1,78 @@
+"""Matching names across files, and showing them in messages."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from regulode.arrays import Indices
+
+Key = Callable[[str], str]
+
+_ALIGNMENT = re.compile(
+    r"([._-]?(aligned|sortedbycoord|sorted|sort|out|markdup|dedup))*\.(bam|sam|cram|cel)(\.gz)?$"
+)
+
+
+def _unversioned(name: str) -> str:
+    return name.partition(".")[0] if name.startswith("ENS") else name
+
+
+def _as_r_writes(name: str) -> str:
+    return re.sub(r"[\W_]+", ".", re.sub(r"^X(?=\d)", "", name)).casefold()
+
+
+def _file_stem(name: str) -> str:
+    return _ALIGNMENT.sub("", re.split(r"[/\\]", name)[-1].lower())
+
+
+def _folder(name: str) -> str:
+    return re.split(r"[/\\]", name)[-2:][0].lower()
+
+
+def _as_number(name: str) -> str:
+    return re.sub(r"^0+(?=\d+$)", "", name)
+
+
+GENE_KEYS: tuple[Key, ...] = (str.casefold, _unversioned)
+SAMPLE_KEYS: tuple[Key, ...] = (str.casefold, _as_r_writes, _file_stem, _folder, _as_number)
+
+
+def match_names(
+    wanted: Sequence[str], names: Sequence[str], keys: Sequence[Key] = GENE_KEYS
+) -> Indices:
+    """For each wanted name its position in ``names``, or -1.
+
+    A name with no exact match is compared by each of ``keys`` in turn, and matches only where
+    that leaves one candidate. For genes these ignore case and Ensembl's version numbers.
+    """
+    exact = {name: position for position, name in enumerate(names)}
+    found = np.array([exact.get(name, -1) for name in wanted], dtype=np.intp)
+    for key in keys:
+        if not (absent := np.flatnonzero(found < 0).tolist()):
+            break
+        loose: dict[str, int] = {}
+        for position, name in enumerate(map(key, names)):
+            loose[name] = -1 if name in loose else position
+        found[absent] = [loose.get(key(wanted[index]), -1) for index in absent]
+    return found
+
+
+def repeated(names: Sequence[str]) -> list[str]:
+    """The names that occur more than once."""
+    if len(set(names)) == len(names):
+        return []
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def some(names: Iterable[str], limit: int = 3) -> str:
+    """The first few names in alphabetical order, and how many more there are."""
+    distinct = sorted(set(names))
+    shown = ", ".join(name if len(name) < 80 else f"...{name[-60:]}" for name in distinct[:limit])
+    return f"{shown} and {len(distinct) - limit:,} more" if len(distinct) > limit else shown
+
+
+def counted(count: int, noun: str) -> str:
+    """``1 gene``, ``2,000 genes``."""
+    return f"{count:,} {noun}" + ("" if count == 1 or noun.endswith("s") else "s")

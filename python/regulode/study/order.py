@@ -1,0 +1,91 @@
+"""The canonical order of genes, samples and courses, which makes a file's order irrelevant."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from regulode.arrays import Flags, Floats, Indices
+from regulode.study.model import Course, Study, name_keys
+
+
+def canonical(study: Study, keep: Flags | None = None) -> Study:
+    """Order genes by `name_key`, and samples by condition, time and then content.
+
+    Only the genes marked in ``keep`` remain. Samples without a name are given one.
+    """
+    genes = np.argsort(name_keys(study.genes), kind="stable")
+    if keep is not None:
+        genes = genes[keep[genes]]
+    content = _content_keys(study.values, genes)
+
+    def key(row: int) -> tuple[object, ...]:
+        time = study.times[row]
+        when = (
+            (True, study.conditions[row], 0)
+            if math.isnan(time)
+            else (False, study.conditions[row], time)
+        )
+        return *when, study.perturbations[row], content[row], study.batches[row], study.samples[row]
+
+    rows = sorted(range(len(study.samples)), key=key)
+    values = np.empty((len(rows), len(genes)))
+    if study.values.flags.f_contiguous:
+        values[:] = study.values.T[genes].T[rows]
+    else:
+        for new, old in enumerate(rows):
+            np.take(study.values[old], genes, out=values[new], mode="clip")
+    moved = np.argsort(rows)
+    courses = [
+        replace(course, samples=tuple(np.sort(moved[each]) for each in course.samples))
+        for course in study.courses
+    ]
+    courses.sort(key=lambda course: (course.condition, np.concatenate(course.samples).tolist()))
+    return replace(
+        study,
+        genes=tuple(np.array(study.genes, dtype=object)[genes]),
+        samples=_named(study, rows),
+        values=values,
+        times=study.times[rows],
+        conditions=tuple(study.conditions[row] for row in rows),
+        batches=tuple(study.batches[row] for row in rows),
+        perturbations=tuple(study.perturbations[row] for row in rows),
+        courses=tuple(courses),
+    )
+
+
+def _content_keys(values: Floats, genes: Indices) -> list[bytes]:
+    """Keys that compare samples gene by gene, so that a gene's unit does not change their order."""
+    keys: list[bytes] = []
+    for columns in (genes[:64], genes):
+        part = np.nan_to_num(values[:, columns], nan=np.inf) + 0.0
+        keys = [row.tobytes() for row in part.astype(">f8", order="C")]
+        if len(set(keys)) == len(keys):
+            break
+    return keys
+
+
+def _named(study: Study, rows: list[int]) -> tuple[str, ...]:
+    course_of: dict[int, Course] = {}
+    for course in study.courses:
+        course_of.update(dict.fromkeys(np.concatenate(course.samples).tolist(), course))
+    names, seen = [], Counter(study.samples)
+    for row in rows:
+        name = study.samples[row]
+        if not name:
+            name = study.conditions[row] or "steady state"
+            if row in course_of:
+                name = f"{course_of[row].name} at {study.times[row]:g}"
+            seen[name] += 1
+            name += f" ({seen[name]})" * (seen[name] > 1)
+        names.append(name)
+    return tuple(names)
+
+
+def frozen(study: Study) -> Study:
+    """Make the study's arrays read-only."""
+    arrays = [study.values, study.times, *(course.times for course in study.courses)]
+    for array in [*arrays, *(rows for course in study.courses for rows in course.samples)]:
+        array.flags.writeable = False
+    return study

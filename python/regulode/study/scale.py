@@ -1,0 +1,59 @@
+"""Which scale the values are on, and the sizes of libraries of counts."""
+
+from typing import Literal
+
+import numpy as np
+
+from regulode.arrays import Floats
+
+Scale = Literal["counts", "linear", "log"]
+
+FEWEST_FOR_COUNTS = 10
+"""With fewer genes, a library's size cannot be told from a change in expression."""
+_GENES_FOR_SIZES = 4000
+_VALUES_FOR_MEDIAN = 100_000
+
+
+def guess_scale(values: Floats) -> tuple[Scale, str]:
+    """The scale of a samples x genes matrix in canonical order, and the reason."""
+    low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    part = values[:, : max(_VALUES_FOR_MEDIAN // len(values), 100)]
+    part = part[~np.isnan(part)]
+    if low < 0:
+        if high > 100 and np.mean(part < 0) < 0.25:
+            return "linear", "values over 100, few of them negative"
+        return "log", "negative values"
+    if not any((np.rint(row) - row).any(where=row == row) for row in values):
+        if values.shape[1] < FEWEST_FOR_COUNTS:
+            return "linear", "whole numbers, but too few genes to tell library sizes"
+        return "counts", "whole numbers"
+    if high <= 30 and np.median(part) > 3:
+        return "log", "a median over 3 and nothing over 30"
+    # log(x + 1) of a whole transcriptome: on a linear scale its top would be in the thousands.
+    if 8 < high <= 30 and values.shape[1] >= 1000 and np.mean(part == 0) > 0.05:
+        return "log", "a thousand genes or more, many zeros and nothing over 30"
+    return "linear", "not whole numbers, and not in the range of logarithms"
+
+
+def library_sizes(counts: Floats, reference: Floats | None = None) -> Floats:
+    """Each sample's median ratio to the genes' geometric means (Anders and Huber 2010).
+
+    The means are those of ``reference``, which is ``counts`` unless given. Where few genes are
+    counted in every sample, as in single cells, the ratio of the totals stands in.
+    """
+    own = reference is None
+    reference = counts if reference is None else reference
+    everywhere = np.fmin.reduce(counts, axis=0) > 0
+    if not own:
+        everywhere &= np.fmin.reduce(reference, axis=0) > 0
+    # Genes are in the order of a hash, so the first few thousand are a random sample.
+    genes = np.flatnonzero(everywhere)[:_GENES_FOR_SIZES]
+    if len(genes) >= min(100, counts.shape[1] / 2):
+        logs = np.log(counts[:, genes])
+        ratios = logs - np.nanmean(logs if own else np.log(reference[:, genes]), axis=0)
+        if not np.isnan(ratios).all(axis=1).any():
+            median = np.nanmedian if np.isnan(ratios).any() else np.median
+            return np.asarray(np.exp(median(ratios, axis=1)))
+    expected = ~np.isnan(counts) * np.nan_to_num(np.nanmean(reference, axis=0))
+    sizes = np.nansum(counts, axis=1) / expected.sum(axis=1)
+    return np.where(sizes > 0, sizes, 1.0)

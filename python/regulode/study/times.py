@@ -1,0 +1,135 @@
+"""Times as people type them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from datetime import datetime
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from regulode.arrays import Floats
+from regulode.errors import InputError
+
+_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "wk": 604_800}
+_SECONDS |= {"mo": 2_629_800, "y": 31_557_600}
+_SPELLINGS = {
+    "s": "s sec secs second seconds",
+    "min": "m min mins minute minutes mpi '",
+    "h": "h hr hrs hour hours hpi hpf hpt hps",
+    "d": "d day days dpi dpf dpt dpa dap dag",
+    "wk": "w wk wks week weeks wpi",
+    "mo": "mo month months",
+    "y": "y yr yrs year years",
+}
+_UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
+_NO_TIME = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "ss", "steady", "steady state"}
+_START = {"baseline", "pre", "untreated", "control", "ctrl", "start", "before"}
+_PREFIXES = {
+    "",
+    "t",
+    "tp",
+    "time",
+    "timepoint",
+    "time point",
+    "time interval",
+    "zt",
+    "ct",
+    "e",
+    "p",
+}
+_PREFIXES |= {"x"}  # R puts it before a heading that starts with a digit.
+
+_AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
+_TYPED = re.compile(rf"([a-z ]*?)[\s_=:]*([-+]?)({_AMOUNT})[\s_-]*([a-z']*)\.?\s*(.*)")
+_CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+
+
+class Typed(NamedTuple):
+    amount: Fraction
+    """Exact, so that 0.1 h and 6 min are one time."""
+    unit: str = ""
+    prefix: str = ""
+
+
+def unit_of(word: str) -> str:
+    """The short form of a unit of time, or empty text if the word is none."""
+    return _UNITS.get(word, "")
+
+
+def parse_time(cell: str) -> Typed | None:
+    """Read ``30``, ``30min``, ``day 2``, ``T10``, ``1h30`` or ``1:30`` (hours and minutes)."""
+    cell = " ".join(cell.lower().replace("\N{MINUS SIGN}", "-").split())
+    if clock := _CLOCK.fullmatch(cell):
+        days, hours, minutes, seconds = (Fraction(part or 0) for part in clock.groups())
+        return Typed(24 * days + hours + minutes / 60 + seconds / 3600, "h")
+    if len(cell) > 40 or not (found := _TYPED.fullmatch(cell)):
+        return None
+    prefix, sign, digits, suffix, rest = found.groups()
+    unit = unit_of(suffix) if suffix else unit_of(prefix)
+    if (suffix and not unit) or not (prefix in _PREFIXES or unit_of(prefix)):
+        return None
+    if re.search(r"e[-+]?\d{3}", digits):
+        return None
+    amount = Fraction(digits.replace(",", "."))
+    if rest:
+        more = parse_time(f"{rest}min" if unit == "h" and rest.isdigit() else rest)
+        if not more or not unit or not 0 < _SECONDS.get(more.unit, 0) < _SECONDS[unit]:
+            return None
+        amount += more.amount * _SECONDS[more.unit] / _SECONDS[unit]
+    return Typed(-amount if sign == "-" else amount, unit, "" if unit_of(prefix) else prefix)
+
+
+def parse_times(cells: Sequence[str], unit: str, place: Callable[[int], str]) -> tuple[Floats, str]:
+    """Numbers in one unit, with NaN for a steady state, and that unit if it is known.
+
+    ``unit`` is that of bare numbers, and ``place`` says where a cell is, for messages.
+    """
+
+    def refuse(cell: str, cause: str) -> InputError:
+        return InputError(f"{place(cells.index(cell))}: the time {cell!r} {cause}")
+
+    distinct = [cell for cell in dict.fromkeys(cells) if cell.lower() not in _NO_TIME]
+    typed = _dates(distinct) or {cell: found for cell in distinct if (found := parse_time(cell))}
+    after_zero = bool(typed) and min(found.amount for found in typed.values()) > 0
+    for cell in distinct:
+        if cell not in typed:
+            if not (after_zero and cell.lower() in _START):
+                raise refuse(
+                    cell,
+                    "is not understood. Write it like 30, 30min, 2h or T10, "
+                    "or leave it empty for a steady state.",
+                )
+            typed[cell] = Typed(Fraction(0))
+
+    units = Counter(found.unit for found in set(typed.values()) if found.unit and found.amount)
+    prefixes = {found.prefix for found in typed.values()}
+    for cell, found in typed.items():
+        if units and not unit and not found.unit and found.amount:
+            raise refuse(cell, "has no unit, and other times do. Give each time its unit.")
+        if found.prefix == "p" and "e" in prefixes:
+            raise refuse(cell, "counts from birth, and others from conception. Use one origin.")
+        if cell.lower().endswith("m") and units.keys() & {"wk", "y"}:
+            raise refuse(cell, "may be in minutes or months. Write min or mo.")
+    unit = unit or min(units, key=lambda each: (-units[each], _SECONDS[each]), default="")
+    numbers = {
+        cell: float(t.amount * _SECONDS[t.unit] / _SECONDS[unit] if t.unit and unit else t.amount)
+        for cell, t in typed.items()
+    }
+    return np.array([numbers.get(cell, np.nan) for cell in cells], dtype=float), unit
+
+
+def _dates(cells: list[str]) -> dict[str, Typed]:
+    """ISO dates, as hours since the first. Other ways to write a date are ambiguous."""
+    if not cells or not all(re.match(r"\d{4}-\d\d-\d\d", cell) for cell in cells):
+        return {}
+    try:
+        dates = {cell: datetime.fromisoformat(cell) for cell in cells}
+        first = min(dates.values())
+    except (ValueError, TypeError):
+        return {}
+    return {
+        cell: Typed(Fraction((date - first).total_seconds()) / 3600, "h")
+        for cell, date in dates.items()
+    }

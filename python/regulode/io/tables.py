@@ -20,6 +20,7 @@ TableSource = FilePath | pd.DataFrame
 HeaderTest = Callable[[list[list[str]]], bool]
 """Given a table's first rows, says whether the very first is a header."""
 
+_MOST_LABELS = 12
 _GUARDED = re.compile(r"'[=+\-@\t\r']")
 
 
@@ -170,6 +171,11 @@ def parse_table(
     decimal, thousands = number_marks(rows, layout.delimiter, name)
 
     as_text = {0, *(i for i in range(width) if not numeric(header[i]))}
+    # In a column of names or of signs, NA and - are not missing values.
+    for column in range(min(width, _MOST_LABELS)):
+        some = [row.cells[column] for row in rows[:50] if column < len(row.cells)]
+        if any(some) and not any(map(is_number, some)):
+            as_text.add(column)
     start = rows[0].start
     cells = _parse_cells(
         content, start, name, layout, width, as_text, decimal=decimal, thousands=thousands

@@ -4,7 +4,6 @@
 //! error. The Kalman filter of that model turns both the measurements and each candidate drive into
 //! innovations of unit variance, on which ordinary regression has the exact likelihood.
 
-use super::lanes::PANEL;
 use super::{Target, Timeline, Variant};
 
 /// How a column enters the dynamics.
@@ -24,12 +23,12 @@ struct Row {
     carry: f32,
     /// `(before, now)` for each [`Kind`].
     taps: [(f32, f32); 3],
-    /// One over the innovation's standard deviation, or zero for a row that the target leaves out.
-    scale: f32,
 }
 
 pub struct Filter {
     rows: Vec<Row>,
+    /// One over each innovation's standard deviation, or zero for a row that is left out.
+    pub scales: Vec<f32>,
     /// The log determinant of the noise covariance, replicates included.
     pub log_determinant: f64,
     /// The scatter among replicates, in units of the total noise variance.
@@ -43,6 +42,7 @@ impl Filter {
             f64::from(variant.lifetime),
         );
         let mut rows = Vec::with_capacity(timeline.parents.len());
+        let mut scales = Vec::with_capacity(timeline.parents.len());
         // Of each row: the variance of the state once measured, and one minus the Kalman gain.
         let mut filtered: Vec<(f64, f64)> = Vec::with_capacity(timeline.parents.len());
         let (mut determinant, mut log_determinant, mut spare) = (1.0, 0.0, 0.0);
@@ -90,11 +90,12 @@ impl Filter {
                 parent,
                 carry: carry as f32,
                 taps,
-                scale: scale as f32,
             });
+            scales.push(scale as f32);
         }
         Self {
             rows,
+            scales,
             log_determinant: log_determinant + determinant.ln() + spare * (1.0 - process).ln(),
             scatter: f64::from(target.scatter) / (1.0 - process),
         }
@@ -110,7 +111,8 @@ impl Filter {
         out: &mut Vec<[f32; W]>,
     ) {
         out.resize(self.rows.len(), [0.0; W]);
-        for (index, (row, values)) in self.rows.iter().zip(columns).enumerate() {
+        for (index, row) in self.rows.iter().enumerate() {
+            let values = &columns[index];
             let (earlier, carried) = (&columns[row.parent], out[row.parent]);
             let mut innovations = [0.0; W];
             for (lane, innovation) in innovations.iter_mut().enumerate() {
@@ -120,11 +122,6 @@ impl Filter {
             }
             out[index] = innovations;
         }
-    }
-
-    #[inline(always)]
-    pub fn scales(&self) -> impl Iterator<Item = f32> + Clone {
-        self.rows.iter().map(|row| row.scale)
     }
 
     /// One column's innovations, at unit variance.
@@ -137,7 +134,7 @@ impl Filter {
             &mut out,
         );
         out.iter()
-            .zip(self.scales())
+            .zip(&self.scales)
             .map(|([x], scale)| x * scale)
             .collect()
     }
@@ -149,7 +146,7 @@ impl Filter {
     pub fn transpose(&self, vector: &[f32]) -> [Vec<f32>; 2] {
         let mut sums: Vec<f32> = vector
             .iter()
-            .zip(self.scales())
+            .zip(&self.scales)
             .map(|(x, scale)| x * scale)
             .collect();
         let (mut smooth, mut held) = (vec![0.0; sums.len()], vec![0.0; sums.len()]);
@@ -161,29 +158,5 @@ impl Filter {
             held[index] = row.taps[Kind::Held as usize].1 * sum;
         }
         [smooth, held]
-    }
-
-    /// Each whitened column's sum of squares, less its part along the unit vector `intercept`.
-    #[inline(always)]
-    pub fn squares(
-        &self,
-        panel: &[[f32; PANEL]],
-        kind: Kind,
-        intercept: &[f32],
-        scratch: &mut Vec<[f32; PANEL]>,
-    ) -> [f32; PANEL] {
-        self.innovate(panel, |taps, _| taps[kind as usize], scratch);
-        let (mut sums, mut means) = ([0.0; PANEL], [0.0; PANEL]);
-        for ((row, scale), one) in scratch.iter().zip(self.scales()).zip(intercept) {
-            for lane in 0..PANEL {
-                let x = row[lane] * scale;
-                sums[lane] += x * x;
-                means[lane] += x * one;
-            }
-        }
-        for (sum, mean) in sums.iter_mut().zip(means) {
-            *sum -= mean * mean;
-        }
-        sums
     }
 }

@@ -38,13 +38,16 @@ impl Fit {
     fn combine_rows<S: Simd>(&mut self, simd: S, products: &Products, factors: &[f64]) {
         let mut rows = [(0.0, &[][..]); MAX_TERMS];
         for ((row, &factor), &term) in rows.iter_mut().zip(factors).zip(&self.terms) {
-            *row = (factor as f32, products.row(term));
+            *row = (factor as f32, products.row(term).as_chunks().0);
         }
-        combine(
-            simd,
-            rows[..self.terms.len()].iter().copied(),
-            &mut self.along,
-        );
+        for (index, out) in self.along.as_chunks_mut().0.iter_mut().enumerate() {
+            combine(
+                simd,
+                self.terms.len(),
+                |a| (rows[a].0, &rows[a].1[index]),
+                out,
+            );
+        }
     }
 
     #[inline(always)]

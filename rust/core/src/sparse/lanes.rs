@@ -1,6 +1,7 @@
 //! The loops over candidate terms, written once for every SIMD level.
 //!
-//! Every slice over terms has a length that is a multiple of [`PANEL`].
+//! Every slice over terms has a length that is a multiple of [`PANEL`]. The loops count
+//! indices, because chains of zipped iterators are not always inlined into a level's code.
 
 use fearless_simd::prelude::*;
 
@@ -10,41 +11,53 @@ pub const PANEL: usize = 64;
 /// The log2 weight of a term that cannot be chosen. Finite, so that differences stay numbers.
 pub const NEVER: f32 = -1e30;
 
-/// `out = sum of factor * row`.
+/// The `index`th vector of `values`.
+#[inline(always)]
+fn load<S: Simd>(simd: S, values: &[f32], index: usize) -> S::f32s {
+    S::f32s::from_slice(simd, &values[index * S::f32s::LEN..][..S::f32s::LEN])
+}
+
+#[inline(always)]
+fn store<S: Simd>(vector: S::f32s, values: &mut [f32], index: usize) {
+    vector.store_slice(&mut values[index * S::f32s::LEN..][..S::f32s::LEN]);
+}
+
+/// One panel of a weighted sum of `count` rows. `row` gives a row's weight and its panel.
 #[inline(always)]
 pub fn combine<'a, S: Simd>(
     simd: S,
-    rows: impl Iterator<Item = (f32, &'a [f32])> + Clone,
-    out: &mut [f32],
+    count: usize,
+    row: impl Fn(usize) -> (f32, &'a [f32; PANEL]),
+    out: &mut [f32; PANEL],
 ) {
-    let lanes = S::f32s::LEN;
-    for (index, out) in out.chunks_exact_mut(4 * lanes).enumerate() {
-        let mut sums = [S::f32s::splat(simd, 0.0); 4];
-        for (factor, row) in rows.clone() {
-            let row = &row[index * 4 * lanes..][..4 * lanes];
-            for (sum, x) in sums.iter_mut().zip(row.chunks_exact(lanes)) {
-                *sum = S::f32s::from_slice(simd, x).mul_add(factor, *sum);
+    for group in 0..PANEL / S::f32s::LEN / 4 {
+        // Even and odd rows have their own sums, which hides the latency of an addition.
+        let mut sums = [[S::f32s::splat(simd, 0.0); 4]; 2];
+        for pair in 0..count.div_ceil(2) {
+            for (parity, sums) in sums.iter_mut().enumerate() {
+                if 2 * pair + parity == count {
+                    break;
+                }
+                let (factor, values) = row(2 * pair + parity);
+                for (k, sum) in sums.iter_mut().enumerate() {
+                    *sum = load(simd, values, 4 * group + k).mul_add(factor, *sum);
+                }
             }
         }
-        for (sum, out) in sums.iter().zip(out.chunks_exact_mut(lanes)) {
-            sum.store_slice(out);
+        for k in 0..4 {
+            store::<S>(sums[0][k] + sums[1][k], out, 4 * group + k);
         }
     }
 }
 
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f64 {
-    let (a, b) = (a.chunks_exact(S::f32s::LEN), b.chunks_exact(S::f32s::LEN));
-    let tail: f32 = a
-        .remainder()
-        .iter()
-        .zip(b.remainder())
-        .map(|(a, b)| a * b)
-        .sum();
+    let whole = a.len() / S::f32s::LEN;
     let mut sum = S::f32s::splat(simd, 0.0);
-    for (a, b) in a.zip(b) {
-        sum = S::f32s::from_slice(simd, a).mul_add(S::f32s::from_slice(simd, b), sum);
+    for i in 0..whole {
+        sum = load(simd, a, i).mul_add(load(simd, b, i), sum);
     }
+    let tail: f32 = (whole * S::f32s::LEN..a.len()).map(|i| a[i] * b[i]).sum();
     f64::from(sum.reduce_sum() + tail)
 }
 
@@ -54,26 +67,50 @@ pub fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f64 {
 pub fn lower_gram<S: Simd, const W: usize>(
     simd: S,
     rows: &[[f32; W]],
-    scales: impl Iterator<Item = f32> + Clone,
+    scales: &[f32],
     size: usize,
 ) -> [[f32; W]; W] {
-    let lanes = S::f32s::LEN;
     let mut gram = [[0.0; W]; W];
-    for a in (0..size.min(W)).step_by(8) {
-        for b in (0..a + 8).step_by(lanes) {
+    for a in 0..size.min(W).div_ceil(8) {
+        for b in 0..(8 * a + 8).div_ceil(S::f32s::LEN) {
             let mut sums = [S::f32s::splat(simd, 0.0); 8];
-            for (row, scale) in rows.iter().zip(scales.clone()) {
-                let x = S::f32s::from_slice(simd, &row[b..b + lanes]) * (scale * scale);
-                for (sum, &factor) in sums.iter_mut().zip(&row[a..a + 8]) {
-                    *sum = x.mul_add(factor, *sum);
+            for (i, row) in rows.iter().enumerate() {
+                let x = load(simd, row, b) * (scales[i] * scales[i]);
+                for (k, sum) in sums.iter_mut().enumerate() {
+                    *sum = x.mul_add(row[8 * a + k], *sum);
                 }
             }
-            for (sum, line) in sums.iter().zip(&mut gram[a..]) {
-                sum.store_slice(&mut line[b..b + lanes]);
+            for (k, &sum) in sums.iter().enumerate() {
+                store::<S>(sum, &mut gram[8 * a + k], b);
             }
         }
     }
     gram
+}
+
+/// Each column's sum of squares, less its part along the unit vector `intercept`, with each row
+/// multiplied by its scale.
+#[inline(always)]
+pub fn centred_squares<S: Simd>(
+    simd: S,
+    rows: &[[f32; PANEL]],
+    scales: &[f32],
+    intercept: &[f32],
+) -> [f32; PANEL] {
+    let mut squares = [0.0; PANEL];
+    for group in 0..PANEL / S::f32s::LEN / 4 {
+        let mut sums = [(S::f32s::splat(simd, 0.0), S::f32s::splat(simd, 0.0)); 4];
+        for (i, row) in rows.iter().enumerate() {
+            for (k, (square, mean)) in sums.iter_mut().enumerate() {
+                let x = load(simd, row, 4 * group + k) * scales[i];
+                (*square, *mean) = (x.mul_add(x, *square), x.mul_add(intercept[i], *mean));
+            }
+        }
+        for (k, &(square, mean)) in sums.iter().enumerate() {
+            store::<S>(square - mean * mean, &mut squares, 4 * group + k);
+        }
+    }
+    squares
 }
 
 /// log2 of positive, normal numbers. The error is relative near 1, where the caller multiplies
@@ -131,25 +168,19 @@ impl Remainder {
         cross: f64,
         square: f64,
     ) {
-        let lanes = S::f32s::LEN;
-        let (slope, inverse) = ((-cross / square) as f32, (-1.0 / square) as f32);
-        self.cross.resize(along.len(), 0.0);
-        self.square.resize(along.len(), 0.0);
-        let old = from
-            .cross
-            .chunks_exact(lanes)
-            .zip(from.square.chunks_exact(lanes));
-        let new = self
-            .cross
-            .chunks_exact_mut(lanes)
-            .zip(self.square.chunks_exact_mut(lanes));
-        for ((h, old), new) in along.chunks_exact(lanes).zip(old).zip(new) {
-            let h = S::f32s::from_slice(simd, h);
-            h.mul_add(slope, S::f32s::from_slice(simd, old.0))
-                .store_slice(new.0);
-            (h * inverse)
-                .mul_add(h, S::f32s::from_slice(simd, old.1))
-                .store_slice(new.1);
+        let (slope, inverse, width) = (
+            (-cross / square) as f32,
+            (-1.0 / square) as f32,
+            along.len(),
+        );
+        self.cross.resize(width, 0.0);
+        self.square.resize(width, 0.0);
+        let old = (&from.cross[..width], &from.square[..width]);
+        let new = (&mut self.cross[..width], &mut self.square[..width]);
+        for i in 0..width / S::f32s::LEN {
+            let h = load(simd, along, i);
+            store::<S>(h.mul_add(slope, load(simd, old.0, i)), new.0, i);
+            store::<S>((h * inverse).mul_add(h, load(simd, old.1, i)), new.1, i);
         }
         self.rss = (from.rss - cross * cross / square).max(from.rss * 1e-6);
     }
@@ -165,23 +196,16 @@ impl Remainder {
         (freedom, power): (f32, f32),
         out: &mut [f32],
     ) -> f32 {
-        let lanes = S::f32s::LEN;
-        let scale = (-1.0 / self.rss) as f32;
+        let (scale, width) = ((-1.0 / self.rss) as f32, out.len());
+        let (crosses, squares, prior) =
+            (&self.cross[..width], &self.square[..width], &prior[..width]);
         let mut best = S::f32s::splat(simd, NEVER);
-        let data = self
-            .cross
-            .chunks_exact(lanes)
-            .zip(self.square.chunks_exact(lanes));
-        for ((data, prior), out) in data
-            .zip(prior.chunks_exact(lanes))
-            .zip(out.chunks_exact_mut(lanes))
-        {
-            let cross = S::f32s::from_slice(simd, data.0);
-            let square = S::f32s::from_slice(simd, data.1).max(1.0);
+        for i in 0..width / S::f32s::LEN {
+            let (cross, square) = (load(simd, crosses, i), load(simd, squares, i).max(1.0));
             let left = (cross * cross / square).mul_add(scale, 1.0).max(1e-6);
             let cost = log2(simd, left).mul_add(freedom, log2(simd, square));
-            let odds = cost.mul_add(-0.5 * power, S::f32s::from_slice(simd, prior));
-            odds.store_slice(out);
+            let odds = cost.mul_add(-0.5 * power, load(simd, prior, i));
+            store::<S>(odds, out, i);
             best = best.max(odds);
         }
         best.reduce_max()
@@ -191,14 +215,14 @@ impl Remainder {
 /// Replaces log2 weights by `2^(weight - top)`, and writes the sum of each panel.
 #[inline(always)]
 pub fn exponentiate<S: Simd>(simd: S, weights: &mut [f32], top: f32, sums: &mut [f32]) {
-    for (panel, total) in weights.chunks_exact_mut(PANEL).zip(sums) {
+    for (index, panel) in weights.as_chunks_mut::<PANEL>().0.iter_mut().enumerate() {
         let mut sum = S::f32s::splat(simd, 0.0);
-        for chunk in panel.chunks_exact_mut(S::f32s::LEN) {
-            let weight = exp2(simd, S::f32s::from_slice(simd, chunk) - top);
-            weight.store_slice(chunk);
+        for i in 0..PANEL / S::f32s::LEN {
+            let weight = exp2(simd, load(simd, panel, i) - top);
+            store::<S>(weight, panel, i);
             sum += weight;
         }
-        *total = sum.reduce_sum();
+        sums[index] = sum.reduce_sum();
     }
 }
 
@@ -212,21 +236,17 @@ pub fn tally<S: Simd>(
     slab: f32,
     (chances, effects): (&mut [f32], &mut [f32]),
 ) {
-    let lanes = S::f32s::LEN;
-    let data = remainder
-        .cross
-        .chunks_exact(lanes)
-        .zip(remainder.square.chunks_exact(lanes));
-    let to = chances
-        .chunks_exact_mut(lanes)
-        .zip(effects.chunks_exact_mut(lanes));
-    for ((weights, data), to) in weights.chunks_exact(lanes).zip(data).zip(to) {
-        let chance = S::f32s::from_slice(simd, weights) * scale;
-        let coefficient =
-            S::f32s::from_slice(simd, data.0) / S::f32s::from_slice(simd, data.1).max(1.0);
-        (S::f32s::from_slice(simd, to.0) + chance).store_slice(to.0);
-        chance
-            .mul_add(coefficient * slab, S::f32s::from_slice(simd, to.1))
-            .store_slice(to.1);
+    let width = weights.len();
+    let (crosses, squares) = (&remainder.cross[..width], &remainder.square[..width]);
+    let (chances, effects) = (&mut chances[..width], &mut effects[..width]);
+    for i in 0..width / S::f32s::LEN {
+        let chance = load(simd, weights, i) * scale;
+        let coefficient = load(simd, crosses, i) * slab / load(simd, squares, i).max(1.0);
+        store::<S>(load(simd, chances, i) + chance, chances, i);
+        store::<S>(
+            chance.mul_add(coefficient, load(simd, effects, i)),
+            effects,
+            i,
+        );
     }
 }

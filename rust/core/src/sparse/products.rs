@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::filter::{Filter, Kind};
-use super::lanes::{PANEL, Remainder, combine, dot, lower_gram};
+use super::lanes::{PANEL, Remainder, centred_squares, combine, dot, lower_gram};
 use super::{MAX_TERMS, Target, Terms, Timeline, Variant};
 
 /// The most columns in a model: its terms, the intercept and the response.
@@ -96,7 +96,7 @@ impl<'a> Products<'a> {
         let ridge = f64::from(self.slab).powi(-2);
         let mut factor = [[0.0; COLUMNS]; COLUMNS];
         let mut determinant = 1.0;
-        let gram = lower_gram(simd, &model.scratch, self.filter.scales(), model.size);
+        let gram = lower_gram(simd, &model.scratch, &self.filter.scales, model.size);
         for (a, gram) in gram.iter().enumerate() {
             let known = |factor: &[[f64; COLUMNS]], b: usize| {
                 (0..b).map(|c| factor[a][c] * factor[b][c]).sum::<f64>()
@@ -144,9 +144,9 @@ impl<'a> Products<'a> {
         let mut scratch = Vec::new();
         for index in 0..width / PANEL {
             let (panel, kind) = (self.terms.panel(index), self.terms.kind(index));
-            let squares = self
-                .filter
-                .squares(panel, kind, &self.intercept, &mut scratch);
+            self.filter
+                .innovate(panel, |taps, _| taps[kind as usize], &mut scratch);
+            let squares = centred_squares(simd, &scratch, &self.filter.scales, &self.intercept);
             self.empty
                 .square
                 .extend(squares.iter().map(|x| 1.0 + x * self.slab * self.slab));
@@ -171,13 +171,10 @@ impl<'a> Products<'a> {
         for factors in &mut factors {
             factors.iter_mut().for_each(|x| *x *= scale);
         }
-        for (index, out) in out.chunks_exact_mut(PANEL).enumerate() {
-            let factors = factors[self.terms.kind(index) as usize].iter().copied();
-            combine(
-                simd,
-                factors.zip(self.terms.panel(index).iter().map(|row| &row[..])),
-                out,
-            );
+        for (index, out) in out.as_chunks_mut().0.iter_mut().enumerate() {
+            let panel = self.terms.panel(index);
+            let factors = &factors[self.terms.kind(index) as usize][..panel.len()];
+            combine(simd, panel.len(), |row| (factors[row], &panel[row]), out);
         }
     }
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regulode.arrays import Floats, Indices
-from regulode.methods.fused.learning import FULL_POWER, LEAST_POWER
+from regulode.methods.fused.learning import LEAST_DAMPING
 from regulode.methods.fused.numbers import expit, standardise
 from regulode.methods.fused.options import Options
 from regulode.methods.fused.rounds import Problem, Round
@@ -17,9 +17,9 @@ NEIGHBOURS = 8
 CHUNK = 512
 
 
-def misfit(power: float) -> float:
+def misfit(damping: float) -> float:
     """0 when a few regulators explain each target, rising to 1 when many always seem needed."""
-    return float(np.log(FULL_POWER / power) / np.log(FULL_POWER / LEAST_POWER)) ** 2
+    return float(np.log(damping) / np.log(LEAST_DAMPING)) ** 2
 
 
 def study_features(posterior: Floats) -> list[float]:
@@ -78,7 +78,7 @@ def calibrate(
     problem: Problem, posterior: Floats, effect: Floats, last: Round, options: Options
 ) -> Floats:
     """Targets x regulators: the probability of each edge."""
-    doubt, study = misfit(last.power) * options.coexpression, study_features(posterior)
+    doubt, study = misfit(last.damping) * options.coexpression, study_features(posterior)
     coexpression = Coexpression(problem) if doubt > 0 else None
     probability = np.empty(posterior.shape, dtype=np.float32)
     for start in range(0, len(posterior), CHUNK):

@@ -21,7 +21,7 @@ def tell_findings(
         note(f"Regulators act with a lag of about {lag}.")
     elif problem.baseline is None:
         note("With no time course and no perturbed gene, directions are weakly supported.")
-    if misfit(last.power) > 0.5:
+    if misfit(last.damping) > 0.5:
         note("A few regulators explain most targets poorly, so co-expression has more weight.")
     if len(problem.prior_edges):
         factor = np.exp(last.trust[1])

@@ -9,7 +9,8 @@ from regulode.arrays import Floats
 from regulode.methods.fused.numbers import expit, logit, standardise
 from regulode.methods.fused.options import Options
 from regulode.methods.fused.perturbations import knocked_out, regulator_profiles
-from regulode.methods.fused.rounds import Problem, Rates, Round, prior_odds
+from regulode.methods.fused.rates import SHAPES, Rates, learn_rates
+from regulode.methods.fused.rounds import Problem, Round, prior_odds
 from regulode.methods.fused.terms import (
     KNOCKOUT_SIZE,
     Stimuli,
@@ -28,15 +29,17 @@ START_VARIANCES = (0.0, 30.0)
 LIFETIME_SPREAD = (0.4, 0.65, 1.0, 1.5, 2.3)
 SLABS = (0.6, 2.0)
 # A protein's lifetime, as a multiple of the typical transcript's.
-LAG_RATIO = 0.7
+LAG_RATIO = 0.6
 # Regulators per target: expected at first, and the most that is believed on average.
 IN_DEGREE = 2.0
 PLAUSIBLE_IN_DEGREE = 3.0
-# The first shape parameter of the beta priors. Far below 1, most regulators have no target.
-HUB_SHAPE = 0.12
-STIMULUS_PRIOR = (0.3, 6.0)
-# The likelihood's power falls from the first to the second when models grow implausibly large.
-FULL_POWER, LEAST_POWER = 0.6, 0.15
+STIMULUS_RATE = 0.05
+# Targets with one regulator repeat each other's errors, so their evidence for a hub does not count
+# in full. It counts half as much again at this number of rows, below which chance makes hubs.
+HUB_POWER, HUB_ROWS = 0.8, 80
+LEAST_DAMPING = 0.25
+# No one target is sure enough of an edge to count for more than this log Bayes factor.
+FACTOR_LIMIT = 8.0
 # Knockout rows are in the likelihood too, so their Bayes factors never count in full.
 PERTURBATION_TRUST = 0.5
 PRIOR_TRUST = np.linspace(0, 6, 25)
@@ -66,9 +69,10 @@ class Learner:
         )
         steps = 1 / np.bincount(self.stimuli.groups)[self.stimuli.groups]
         terms = lay_out(self._shapes(curves=False), np.ones(1), self.stimuli, steps)
-        rates = self._rates(np.zeros((0, len(self.problem.regulators) + self.stimuli.n_groups)))
+        sizes = (len(self.problem.regulators), self.stimuli.n_groups)
+        rates = Rates.even(np.repeat([self.base_rate, STIMULUS_RATE], sizes))
         trust = (PERTURBATION_TRUST * self.options.perturbation_odds, 0.0)
-        return Round(0, terms, variants, rates, trust, FULL_POWER, self.lag, steps=0)
+        return Round(0, terms, variants, rates, trust, damping=1.0, lag=self.lag, steps=0)
 
     def next(self, last: Round, fitted: Result) -> Round:
         """`fitted` holds the results of `last` for the first targets."""
@@ -81,16 +85,21 @@ class Learner:
         step_use = fitted["steps"].sum(0)[: len(groups)] + 0.1
         step_shares = step_use / np.bincount(groups, step_use)[groups]
         in_degree = float(fitted["edges"].sum(1).mean())
-        power = last.power * PLAUSIBLE_IN_DEGREE / max(in_degree, 1e-3)
+        damping = last.damping * PLAUSIBLE_IN_DEGREE / max(in_degree, 1e-3)
+        block = range(len(fitted["edges"]))
+        odds = prior_odds(self.problem, last, block)
+        evidence = logit(np.hstack([fitted["edges"], fitted["stimuli"]])) - odds
+        evidence = np.clip(evidence, -FACTOR_LIMIT, FACTOR_LIMIT)
+        n_regulators = len(self.problem.regulators)
         return replace(
             last,
             number=last.number + 1,
             terms=lay_out(shapes, shape_use / shape_use.sum(), self.stimuli, step_shares),
             variants=variants,
             lag=self.lag,
-            rates=self._rates(np.hstack([fitted["edges"], fitted["stimuli"]])),
-            trust=self._trust(last, fitted["edges"]),
-            power=min(max(power, LEAST_POWER), FULL_POWER),
+            rates=self._rates(fitted, evidence + odds - last.rates.log_odds(block)),
+            trust=self._trust(last, odds[:, :n_regulators], evidence[:, :n_regulators]),
+            damping=min(max(damping, LEAST_DAMPING), 1.0),
         )
 
     def _shapes(self, curves: bool) -> list[Floats]:
@@ -120,26 +129,23 @@ class Learner:
             if odds > slab_odds.max() - 4
         ])  # fmt: skip
 
-    def _rates(self, probability: Floats) -> Rates:
-        n_targets, n_regulators = len(probability), len(self.problem.regulators)
-        own = probability.astype(np.float32)
-        edges = own[:, :n_regulators]
-        edges *= min(1.0, PLAUSIBLE_IN_DEGREE * n_targets / max(float(edges.sum()), 1e-9))
-        rate = (float(edges.sum()) + 100 * self.base_rate) / (edges.size + 100)
-        shape = HUB_SHAPE if self.options.hubs else 1e3
-        sizes = (n_regulators, self.stimuli.n_groups)
-        hits = np.repeat([shape, STIMULUS_PRIOR[0]], sizes) + own.sum(0, dtype=float)
-        trials = np.repeat([shape / rate, STIMULUS_PRIOR[1]], sizes) + max(n_targets - 1, 0)
-        return Rates(hits, trials, own)
+    def _rates(self, fitted: Result, evidence: Floats) -> Rates:
+        """`evidence` is the log Bayes factor of all sources together."""
+        edges, stimuli = fitted["edges"], fitted["stimuli"]
+        n_regulators = edges.shape[1]
+        # A hundred imagined pairs at the first rate steady a small study.
+        edge_rate = (float(edges.sum(dtype=float)) + 100 * self.base_rate) / (edges.size + 100)
+        edge_rate = min(edge_rate, PLAUSIBLE_IN_DEGREE / n_regulators, 0.5)
+        stimulus_rate = (float(stimuli.sum(dtype=float)) + 10 * STIMULUS_RATE) / (stimuli.size + 10)
+        factors = np.exp(evidence)
+        power = HUB_POWER / (1 + (HUB_ROWS / len(self.problem.rows.parents)) ** 2)
+        shapes = SHAPES if self.options.hubs else (1e3,)
+        regulators = learn_rates(factors[:, :n_regulators], edge_rate, shapes, power)
+        return regulators.beside(learn_rates(factors[:, n_regulators:], min(stimulus_rate, 0.5), SHAPES, HUB_POWER))
 
-    def _trust(self, last: Round, probability: Floats) -> tuple[float, float]:
+    def _trust(self, last: Round, odds: Floats, evidence: Floats) -> tuple[float, float]:
         """The weight of each source under which the regressions' Bayes factors are most likely."""
-        block = range(len(probability))
-        sources = self.problem.sources(block)
-        if not any(source.any() for source in sources):
-            return last.trust
-        odds = prior_odds(self.problem, last, block)[:, : probability.shape[1]]
-        factors = np.exp(np.clip(logit(probability) - odds, -8, 8))
+        sources = self.problem.sources(range(len(odds)))
         grids = (
             np.linspace(0, PERTURBATION_TRUST * self.options.perturbation_odds, 6),
             PRIOR_TRUST,
@@ -147,7 +153,7 @@ class Learner:
         trust = []
         for source, weight, grid in zip(sources, last.trust, grids, strict=True):
             said = source > 0
-            rest, factor, values = (odds - weight * source)[said], factors[said], source[said]
+            rest, factor, values = (odds - weight * source)[said], np.exp(evidence[said]), source[said]
             fits = np.array([np.log1p(expit(rest + w * values) * (factor - 1)).sum() for w in grid])
             posterior = np.exp(fits - fits.max())
             trust.append(float(posterior @ grid / posterior.sum()))

@@ -6,7 +6,7 @@ import numpy as np
 
 from regulode import _core
 from regulode.arrays import Floats, Indices
-from regulode.methods.fused.numbers import logit
+from regulode.methods.fused.rates import Rates
 from regulode.methods.fused.perturbations import (
     Baseline,
     equation_counts,
@@ -19,6 +19,10 @@ from regulode.parallel import Block, Result
 from regulode.study import Question, name_key
 
 EXTRA_TERM_ODDS = -2.0
+# No such model is exactly right, and the more rows there are, the more surely its errors pass for
+# signal. So the likelihood is raised to a power, which is a half at this number of rows.
+MISFIT_ROWS = 330
+LEAST_POWER = 0.5
 BURN_IN = 32
 CHAIN_STEPS = 500
 
@@ -62,22 +66,6 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Rates:
-    """A beta-binomial prior on how many targets each group of terms acts on."""
-
-    hits: Floats
-    trials: Floats
-    own: Floats
-    """The first targets x groups: each one's part of `hits`, which is no evidence for itself."""
-
-    def log_odds(self, block: Block) -> Floats:
-        hits = np.tile(self.hits, (len(block), 1))
-        own = self.own[block.start : block.stop]
-        hits[: len(own)] -= own
-        return logit(hits / self.trials)
-
-
-@dataclass(frozen=True)
 class Round:
     """The state that the blocks of one round share."""
 
@@ -88,8 +76,8 @@ class Round:
     rates: Rates
     trust: tuple[float, float]
     """The weights of the two `Problem.sources` in the prior log-odds."""
-    power: float
-    """The power to which the likelihood is raised."""
+    damping: float
+    """A factor below 1 on the likelihood's power, when models grow implausibly large."""
     lag: float
     """The lifetime of the regulators' proteins, in median gaps."""
     steps: int
@@ -97,7 +85,7 @@ class Round:
 
 def prior_odds(problem: Problem, shared: Round, block: Block) -> Floats:
     """Block x groups: the log-odds before the regression."""
-    odds = shared.rates.log_odds(block).astype(np.float32)
+    odds = shared.rates.log_odds(block)
     for weight, source in zip(shared.trust, problem.sources(block), strict=True):
         odds[:, : len(problem.regulators)] += weight * source
     return odds
@@ -112,6 +100,7 @@ def fit_block(problem: Problem, shared: Round, block: Block, control: _core.Cont
     rows, terms, genes = problem.rows, shared.terms, problem.targets[block]
     odds = prior_odds(problem, shared, block)
     odds[np.nonzero(genes[:, None] == problem.regulators)] = -np.inf
+    power = shared.damping * max(1 / (1 + len(rows.parents) / MISFIT_ROWS), LEAST_POWER)
     chains = max(1, shared.steps // CHAIN_STEPS)
     probability, effect, term_use, variants = _core.sample_sparse(
         (rows.parents, rows.gaps, ~rows.steady),
@@ -130,7 +119,7 @@ def fit_block(problem: Problem, shared: Round, block: Block, control: _core.Cont
             odds,
             [(seed + shared.number) % 2**64 for seed in problem.seeds[block].tolist()],
         ),
-        (chains, BURN_IN, shared.steps // chains, shared.power),
+        (chains, BURN_IN, shared.steps // chains, power),
         control,
     )
     n_regulators = len(problem.regulators)

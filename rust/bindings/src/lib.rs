@@ -1,5 +1,6 @@
 //! `regulode._core`: converts arrays, releases the GIL and maps errors. No algorithms.
 
+mod boost;
 mod control;
 mod coupled;
 mod error;
@@ -27,5 +28,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(rows::write_rows, module)?)?;
     module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;
     module.add_class::<coupled::CoupledSystem>()?;
+    module.add_function(wrap_pyfunction!(boost::accumulate_lags, module)?)?;
+    module.add_class::<boost::Design>()?;
     Ok(())
 }

@@ -34,11 +34,17 @@ impl Control {
     /// Records that `targets` more targets (a fraction, usually) are done, and fails once the run
     /// is cancelled. Kernels call it at least every 100 ms.
     pub fn advance(&self, targets: f64) -> Result<()> {
+        let ticks = (targets * TICKS_PER_TARGET) as u64;
+        self.ticks.fetch_add(ticks, Relaxed);
+        self.check()
+    }
+
+    /// Fails once the run is cancelled. It writes nothing, so inner loops can afford it.
+    #[inline]
+    pub fn check(&self) -> Result<()> {
         if self.cancelled.load(Relaxed) {
             return Err(Error::Cancelled);
         }
-        let ticks = (targets * TICKS_PER_TARGET) as u64;
-        self.ticks.fetch_add(ticks, Relaxed);
         Ok(())
     }
 

@@ -1,10 +1,12 @@
 //! The numerical kernels of regulode. Nothing here knows of Python, files or the terminal.
 
+pub mod boost;
 pub mod control;
 pub mod coupled;
 pub mod error;
 pub mod evolve;
 pub mod metrics;
+pub mod lag;
 pub mod random;
 pub mod rows;
 pub mod simd;

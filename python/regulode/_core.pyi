@@ -71,3 +71,18 @@ class DecoupledGene:
     def evolve(
         self, settings: dict[str, float], seed: int, key: int, share: float, control: Control
     ) -> tuple[list[float], float]: ...
+def accumulate_lags(
+    points: NDArray[np.float64], lengths: list[int], lags: int, decay: float
+) -> NDArray[np.float64]: ...
+
+@final
+class Design:
+    def __new__(cls, features: NDArray[np.float32]) -> Design: ...
+    def boost(
+        self,
+        responses: NDArray[np.float32],
+        own: list[int],
+        settings: object,
+        seed: int,
+        control: Control,
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]: ...

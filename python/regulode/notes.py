@@ -41,3 +41,10 @@ def recorded() -> Iterator[list[str]]:
         yield record
     finally:
         _records.reset(token)
+
+
+def duration(seconds: float) -> str:
+    """A rough length of time, such as ``3 min``."""
+    if seconds < 100:
+        return f"{max(seconds, 1):.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:,.1f} h"

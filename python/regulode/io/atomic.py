@@ -12,6 +12,9 @@ from regulode.errors import InputError
 
 FilePath = str | os.PathLike[str]
 
+DRAFTS = ".regulode-*.partial"
+"""The names of files being written. Only a killed process leaves one behind."""
+
 
 def check_output(path: FilePath, *inputs: object) -> None:
     """Refuse, before any work, a path that cannot be written or that is one of ``inputs``."""
@@ -26,7 +29,7 @@ def check_output(path: FilePath, *inputs: object) -> None:
         ):
             raise InputError(f"{path} is an input of this run. Give another name for the output.")
     if not _is_stream(path):
-        with _named_errors(path):
+        with named_errors(path):
             draft = _draft_of(path)
             draft.touch()
             draft.unlink()
@@ -36,7 +39,7 @@ def check_output(path: FilePath, *inputs: object) -> None:
 def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     """Open a binary file that takes the place of ``path`` only if the block ends without error."""
     path = Path(path)
-    with _named_errors(path):
+    with named_errors(path):
         if _is_stream(path):
             with path.open("wb") as stream:
                 yield stream
@@ -60,11 +63,11 @@ def _is_stream(path: Path) -> bool:
 
 
 def _draft_of(path: Path) -> Path:
-    return path.resolve().with_name(f".regulode-{secrets.token_hex(8)}.partial")
+    return path.resolve().with_name(DRAFTS.replace("*", secrets.token_hex(8)))
 
 
 @contextmanager
-def _named_errors(path: Path) -> Iterator[None]:
+def named_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -1,5 +1,13 @@
 """The methods of inference. They know nothing of files or of the terminal.
 
-A method is a module with a frozen dataclass of options and a function
+A method is a module with a frozen dataclass ``Options``, ``cost(question, options) -> Cost`` and
 ``infer(question, options, runner, seed) -> EdgeTables``.
 """
+
+DEFAULT_METHOD = "fused"
+DEFAULT_SEED = 0
+
+METHODS = {
+    "fused": "regulode.methods.fused",
+    "pfbnet": "regulode.methods.pfbnet",
+}

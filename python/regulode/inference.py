@@ -1,0 +1,91 @@
+"""`infer`: from a user's data to a ranked network."""
+
+from dataclasses import asdict, replace
+from importlib import import_module
+from numbers import Integral
+from typing import Any, Literal
+
+from regulode import __version__, reading
+from regulode.errors import require
+from regulode.io.atomic import FilePath
+from regulode.methods import DEFAULT_METHOD, DEFAULT_SEED, METHODS
+from regulode.methods.tables import Cost
+from regulode.network import Network
+from regulode.notes import duration, note, recorded
+from regulode.parallel import Runner
+from regulode.planning import check_memory, check_seed, method_options
+from regulode.ranking import DEFAULT_TOP, rank
+from regulode.study import Question
+
+MANY_GENES = 2000
+BYTES_PER_LISTED_EDGE = 80
+
+
+def infer(
+    expression: Any,
+    *,
+    method: str = DEFAULT_METHOD,
+    top: int | Literal["all"] | None = None,
+    fdr: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
+    checkpoint: FilePath | None = None,
+    **options: Any,
+) -> Network:
+    """Rank who regulates whom.
+
+    ``expression`` is a `Study`, or anything that `read` takes. ``options`` are those of `read`,
+    ``regulators``, ``targets`` and ``prior``, and the method's own. The list holds the best ``top``
+    edges (1,000,000 unless given; ``"all"`` for every pair), cut further where its expected share
+    of false edges would pass ``fdr``. ``client`` is a Dask client, which is left open.
+
+    >>> network = infer("counts.csv", samples="sheet.csv", regulators="tfs.txt")  # doctest: +SKIP
+    """
+    require(method in METHODS, "method", f"one of {', '.join(METHODS)}", method)
+    counted = top is None or top == "all" or (isinstance(top, Integral) and top >= 1)
+    require(counted, "top", "a whole number above 0, or all", top)
+    if fdr is not None:
+        require(0 < fdr < 1, "fdr", "between 0 and 1", fdr)
+        require(method == "fused", "method", "fused for fdr, which needs probabilities", method)
+    seed = DEFAULT_SEED if seed is None else seed
+    check_seed(seed)
+    module = import_module(METHODS[method])
+    inputs = {name: options.pop(name) for name in reading.OPTIONS if name in options}
+    settings = method_options(module.Options, method, options)
+
+    with recorded() as notes:
+        question = reading.ask(expression, **inputs)
+        _forecast(question, module.cost(question, settings), top)
+        job = {"data": question, "method": method, "seed": seed, "options": settings}
+        with Runner(
+            threads, scheduler=scheduler, client=client, checkpoint=checkpoint, job=job
+        ) as runner:
+            tables = module.infer(question, settings, runner, int(seed))
+        network = rank(question, tables, top, fdr)
+    record = {
+        "version": __version__,
+        "method": method,
+        "seed": int(seed),
+        "options": {**asdict(settings), "top": top if top in (None, "all") else int(top), "fdr": fdr},
+        "notes": list(dict.fromkeys([*question.study.notes, *notes])),
+    }
+    return replace(network, record=record)
+
+
+def _forecast(question: Question, cost: Cost, top: int | str | None) -> None:
+    """Refuse a job that cannot fit, and say what a large one will cost."""
+    pairs = len(question.regulators) * len(question.targets)
+    listed = pairs if top == "all" else min(pairs, int(top or DEFAULT_TOP))
+    check_memory(
+        cost._replace(bytes=cost.bytes + listed * BYTES_PER_LISTED_EDGE),
+        f"It has {len(question.regulators):,} regulators and {len(question.targets):,} targets: "
+        "give a shorter list with --regulators or --targets, or list fewer edges with --top.",
+    )
+    if len(question.regulators) == len(question.study.genes) >= MANY_GENES:
+        note(
+            f"All {len(question.regulators):,} genes are candidate regulators, which will take "
+            f"roughly {duration(cost.cpu_seconds)} of CPU time. A list of transcription factors "
+            "(--regulators) would cut that, and give a better network."
+        )

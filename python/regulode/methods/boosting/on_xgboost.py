@@ -1,0 +1,51 @@
+"""One target's boosting on XGBoost."""
+
+import numpy as np
+import xgboost
+
+from regulode._core import Control
+from regulode.arrays import Floats
+from regulode.methods.boosting.options import Boosting
+
+SHUFFLES = 40
+"""XGBoost gives a tie to the first column, which would make hubs of the first regulators. So the
+trees are grown in this many runs, each with the columns in a new order."""
+
+
+def parameters(options: Boosting) -> dict[str, object]:
+    """What XGBoost needs to grow the trees of ``options`` by its exact method, on one thread."""
+    shared = {name: value for name, value in vars(options).items() if name != "trees"}
+    return {**shared, "tree_method": "exact", "nthread": 1, "base_score": 0.0}
+
+
+def boost_target(
+    features: Floats,
+    response: Floats,
+    own: int,
+    options: Boosting,
+    random: np.random.Generator,
+    control: Control,
+) -> Floats:
+    """Split counts and summed gains, as 2 x regulators."""
+    usage = np.zeros((2, features.shape[1]))
+    known = np.isfinite(response)
+    features, response = features[known], response[known]
+    columns = np.flatnonzero(np.arange(features.shape[1]) != own)
+    if not (len(columns) and len(response)):
+        return usage
+
+    margin = np.zeros_like(response)
+    for run, trees in enumerate(np.array_split(range(options.trees), min(SHUFFLES, options.trees))):
+        # Every other order is the last one reversed, so that of any two each leads half the time.
+        columns = columns[::-1] if run % 2 else random.permutation(columns)
+        matrix = xgboost.DMatrix(features[:, columns], response, base_margin=margin, nthread=1)
+        seed = int(random.integers(2**31))
+        model = xgboost.Booster({**parameters(options), "seed": seed}, [matrix])
+        for tree in range(len(trees)):
+            model.update(matrix, tree)
+            control.advance(1 / options.trees)
+        margin = model.predict(matrix, output_margin=True)
+        for totals, kind in zip(usage, ("weight", "total_gain"), strict=True):
+            for feature, value in model.get_score(importance_type=kind).items():
+                totals[columns[int(feature.removeprefix("f"))]] += value
+    return usage

@@ -1,0 +1,60 @@
+"""The rows of the regression of Eq. 3: each sample beside its regulators' earlier values."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regulode._core import accumulate_lags
+from regulode.arrays import Floats
+from regulode.methods.pfbnet.options import Options
+from regulode.study import Course, Study
+
+
+@dataclass(frozen=True)
+class LaggedRows:
+    """Two rows x genes matrices."""
+
+    accumulated: Floats
+    """Eq. 5, on the means of replicates."""
+    responses: Floats
+    """Centred, with NaN where missing."""
+
+
+def count_rows(study: Study, lags: int) -> int:
+    return sum(len(replicates) for course in study.courses for replicates in course.samples[lags:])
+
+
+def lagged_rows(study: Study, values: Floats, options: Options) -> LaggedRows:
+    """Each replicate that has k earlier times in its course is a row. Genes are z-scored first."""
+    in_courses = np.unique(np.concatenate([r for c in study.courses for r in c.samples]))
+    centred = values - known_mean(values[in_courses])
+    spread = np.sqrt(known_mean(centred[in_courses] ** 2))
+    # A gene that varies only outside the courses is left with rounding errors, not with a signal.
+    varies = spread > 1e-12 * np.sqrt(known_mean(values**2))
+    z = centred / np.where(varies, spread, np.inf)
+
+    means = np.concatenate([_course_means(course, z) for course in study.courses])
+    lengths = [len(course.times) for course in study.courses]
+    accumulated = accumulate_lags(means, lengths, options.lags, options.decay)
+    predicted = [rows for course in study.courses for rows in course.samples[options.lags :]]
+    responses = z[np.concatenate(predicted)]
+    return LaggedRows(
+        np.repeat(accumulated.astype(np.float32), [len(rows) for rows in predicted], axis=0),
+        (responses - known_mean(responses)).astype(np.float32),
+    )
+
+
+def known_mean(values: Floats) -> Floats:
+    """The mean of each column without its missing values, and 0 if it has no others."""
+    means: Floats = np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0).clip(1)
+    return means
+
+
+def _course_means(course: Course, z: Floats) -> Floats:
+    """Times x genes. A time at which a gene has no value takes one from its neighbours."""
+    means = np.array([known_mean(z[rows]) for rows in course.samples])
+    known = np.array([np.isfinite(z[rows]).any(axis=0) for rows in course.samples])
+    for gene in np.flatnonzero(known.any(axis=0) & ~known.all(axis=0)):
+        steps = np.flatnonzero(known[:, gene])
+        means[:, gene] = np.interp(range(len(means)), steps, means[steps, gene])
+    return means

@@ -10,6 +10,7 @@ from regulode._core import __version__ as __version__
 from regulode.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from regulode.inference import infer as infer
     from regulode.model import SSystem as SSystem
     from regulode.network import Network as Network
     from regulode.reading import read as read
@@ -20,6 +21,7 @@ _HOMES = {
     "SSystem": "model",
     "Study": "study",
     "read": "reading",
+    "infer": "inference",
 }
 
 

@@ -74,15 +74,16 @@ class DecoupledGene:
 def accumulate_lags(
     points: NDArray[np.float64], lengths: list[int], lags: int, decay: float
 ) -> NDArray[np.float64]: ...
+def accumulate_lags(points: Array, lengths: list[int], lags: int, decay: float) -> Array: ...
 
 @final
 class Design:
-    def __new__(cls, features: NDArray[np.float32]) -> Design: ...
+    def __new__(cls, features: Array) -> Design: ...
     def boost(
         self,
-        responses: NDArray[np.float32],
+        responses: Array,
         own: list[int],
         settings: object,
         seed: int,
         control: Control,
-    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]: ...
+    ) -> tuple[Array, Array]: ...

@@ -68,7 +68,11 @@ def infer(
         "version": __version__,
         "method": method,
         "seed": int(seed),
-        "options": {**asdict(settings), "top": top if top in (None, "all") else int(top), "fdr": fdr},
+        "options": {
+            **asdict(settings),
+            "top": top if top in (None, "all") else int(top),
+            "fdr": fdr,
+        },
         "notes": list(dict.fromkeys([*question.study.notes, *notes])),
     }
     return replace(network, record=record)

@@ -1,6 +1,7 @@
 """The command line. Commands import their work when they run, so that help is instant."""
 
 import logging
+import os
 from typing import Any
 
 import click
@@ -34,3 +35,5 @@ def main(quiet: bool) -> None:
 
 
 main.add_command(inspect)
+    # The runner owns the threads. Without this, loading NumPy starts one more for each core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -41,7 +41,7 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     path = Path(path)
     with named_errors(path):
         if _is_stream(path):
-            with path.open("wb") as stream:
+            with path.open("ab") as stream:
                 yield stream
             return
         draft = _draft_of(path)
@@ -59,7 +59,8 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
 
 def _is_stream(path: Path) -> bool:
     """A pipe or a device, such as /dev/stdout, is written to and never replaced."""
-    return path.exists() and not path.is_file()
+    descriptor = path == Path("/dev/stdout") or path.parent.name == "fd"
+    return path.exists() and (not path.is_file() or (descriptor and path.is_symlink()))
 
 
 def _draft_of(path: Path) -> Path:

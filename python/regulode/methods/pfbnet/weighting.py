@@ -28,7 +28,9 @@ def weigh(counts: Floats, effects: list[Effects], question: Question, options: O
         if pooled:
             weights /= np.where(norms > 0, norms, 1)
     if pooled:
-        weights *= regulator_variance(weights, targets - np.isin(question.regulators, question.targets))
+        weights *= regulator_variance(
+            weights, targets - np.isin(question.regulators, question.targets)
+        )
     return weights
 
 

@@ -51,9 +51,10 @@ def infer(
         require(method == "fused", "method", "fused for fdr, which needs probabilities", method)
     seed = DEFAULT_SEED if seed is None else seed
     check_seed(seed)
-    module = import_module(METHODS[method])
+    home, options_class = METHODS[method]
+    module = import_module(f"regulode.methods.{home}")
     inputs = {name: options.pop(name) for name in reading.OPTIONS if name in options}
-    settings = method_options(module.Options, method, options)
+    settings = method_options(getattr(module, options_class), method, options)
 
     with recorded() as notes:
         question = reading.ask(expression, **inputs)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from regulode import __version__
+from regulode.cli.infer import infer
 from regulode.cli.inputs import inspect
 from regulode.errors import InputError, RunError
 from regulode.notes import logger
@@ -32,8 +33,9 @@ class _Commands(click.Group):
 def main(quiet: bool) -> None:
     """Infer gene regulatory networks and ODE models from expression time courses."""
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
-
-
-main.add_command(inspect)
     # The runner owns the threads. Without this, loading NumPy starts one more for each core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+main.add_command(infer)
+main.add_command(inspect)

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from regulode.cli.evolution import evolution_options
 from regulode.cli.inputs import input_options
 from regulode.cli.running import running_options
 from regulode.io.atomic import check_output
@@ -42,6 +43,7 @@ def _count_or_all(text: str) -> int | str:
 @click.option("--gamma", type=float, help="pfbnet: the least gain of a split.")
 @click.option("--reg-lambda", type=float, help="pfbnet: the L2 penalty on leaves.")
 @click.option("--prior-factor", type=float, help="pfbnet: the factor for edges of --prior.")
+@evolution_options
 def infer(output: str, file_format: str | None, **options: Any) -> None:
     """Rank who regulates whom, from the table EXPRESSION."""
     check_output(output, *options.values())

@@ -8,6 +8,9 @@ DEFAULT_METHOD = "fused"
 DEFAULT_SEED = 0
 
 METHODS = {
-    "fused": "regulode.methods.fused",
-    "pfbnet": "regulode.methods.pfbnet",
+    "fused": ("fused", "Options"),
+    "pfbnet": ("pfbnet", "Options"),
+    "iregard": ("iregard", "Options"),
+    "regard": ("iregard", "RegardOptions"),
 }
+"""For each method its module here, and the class of its options in that module."""

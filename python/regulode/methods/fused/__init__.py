@@ -4,7 +4,7 @@ docs/methods/fused.md describes it. `rows` and `terms` prepare the regression, `
 `learning` pools what targets share between rounds, and `combine` makes the probabilities.
 """
 
-from regulode.methods.fused.driver import infer
+from regulode.methods.fused.driver import cost, infer
 from regulode.methods.fused.options import Options
 
-__all__ = ["Options", "infer"]
+__all__ = ["Options", "cost", "infer"]

@@ -11,7 +11,8 @@ from regulode.methods.fused.findings import tell_findings
 from regulode.methods.fused.learning import Learner
 from regulode.methods.fused.options import Options
 from regulode.methods.fused.rounds import Problem, Round, fit_block
-from regulode.methods.tables import EdgeTables
+from regulode.methods.fused.terms import CURVES
+from regulode.methods.tables import Cost, EdgeTables
 from regulode.parallel import Result, Runner
 from regulode.study import Question
 
@@ -21,6 +22,29 @@ BLOCK = 64
 # learn what targets share, for which a sample is enough; genes come in the order of a hash.
 SCHEDULE = ((300, 2e4), (300, 1.2e5), (2000, 1.2e5), (2000, 1.2e5), (None, 3e6))
 FEWEST_STEPS, MOST_STEPS = 80, 6000
+
+
+def cost(question: Question, options: Options) -> Cost:
+    """A forecast from the time of a step and the matrices that are alive at the peak."""
+    n_samples, n_regulators = len(question.study.samples), len(question.regulators)
+    n_targets, terms = len(question.targets), len(CURVES) * n_regulators
+    work = sum(
+        min(n_targets, most or n_targets)
+        * float(np.clip(work, FEWEST_STEPS * terms, MOST_STEPS * terms))
+        for most, work in SCHEDULE
+    )
+    seconds = options.effort * work * (4e-10 + 8e-12 * n_samples)
+    pairs, learning_pairs = (
+        n_targets * n_regulators,
+        min(n_targets, SCHEDULE[-2][0] or 0) * n_regulators,
+    )
+    return Cost(
+        seconds,
+        28 * pairs
+        + 40 * learning_pairs
+        + 20 * n_samples * terms
+        + 6 * question.study.values.nbytes,
+    )
 
 
 def infer(question: Question, options: Options, runner: Runner, seed: int) -> EdgeTables:

@@ -22,7 +22,7 @@ from regulode.methods.fused.terms import (
 from regulode.parallel import Result
 
 # The first round's grid. Lifetimes are in median gaps between samples.
-LIFETIMES = (0.1, 0.4, 0.8, 1.6, 3.2, 6.4)
+LIFETIMES = (0.05, 0.15, 0.4, 1.0, 2.8)
 PROCESS_SHARES = (0.15, 0.5, 0.9)
 START_VARIANCES = (0.0, 30.0)
 # Later rounds try these multiples of the typical lifetime, with each slab.
@@ -141,7 +141,9 @@ class Learner:
         power = HUB_POWER / (1 + (HUB_ROWS / len(self.problem.rows.parents)) ** 2)
         shapes = SHAPES if self.options.hubs else (1e3,)
         regulators = learn_rates(factors[:, :n_regulators], edge_rate, shapes, power)
-        return regulators.beside(learn_rates(factors[:, n_regulators:], min(stimulus_rate, 0.5), SHAPES, HUB_POWER))
+        return regulators.beside(
+            learn_rates(factors[:, n_regulators:], min(stimulus_rate, 0.5), SHAPES, HUB_POWER)
+        )
 
     def _trust(self, last: Round, odds: Floats, evidence: Floats) -> tuple[float, float]:
         """The weight of each source under which the regressions' Bayes factors are most likely."""
@@ -153,7 +155,11 @@ class Learner:
         trust = []
         for source, weight, grid in zip(sources, last.trust, grids, strict=True):
             said = source > 0
-            rest, factor, values = (odds - weight * source)[said], np.exp(evidence[said]), source[said]
+            rest, factor, values = (
+                (odds - weight * source)[said],
+                np.exp(evidence[said]),
+                source[said],
+            )
             fits = np.array([np.log1p(expit(rest + w * values) * (factor - 1)).sum() for w in grid])
             posterior = np.exp(fits - fits.max())
             trust.append(float(posterior @ grid / posterior.sum()))

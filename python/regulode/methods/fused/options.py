@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from regulode.errors import require
+from regulode.methods.boosting import check_engine
 
 
 @dataclass(frozen=True)
@@ -21,5 +22,5 @@ class Options:
     coexpression: bool = True
 
     def __post_init__(self) -> None:
-        require(self.engine in ("native", "xgboost"), "engine", "native or xgboost", self.engine)
+        check_engine(self.engine)
         require(0 < self.effort <= 1000, "effort", "above 0 and at most 1000", self.effort)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from regulode.model import SSystem as SSystem
     from regulode.network import Network as Network
     from regulode.reading import read as read
+    from regulode.scoring import score as score
     from regulode.study import Study as Study
 
 _HOMES = {
@@ -22,6 +23,7 @@ _HOMES = {
     "Study": "study",
     "read": "reading",
     "infer": "inference",
+    "score": "scoring",
 }
 
 

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from regulode import __version__, reading
 from regulode.errors import require
+from regulode.highlights import record_profiles
 from regulode.io.atomic import FilePath
 from regulode.methods import DEFAULT_METHOD, DEFAULT_SEED, METHODS
 from regulode.methods.tables import Cost
@@ -75,6 +76,7 @@ def infer(
             "fdr": fdr,
         },
         "notes": list(dict.fromkeys([*question.study.notes, *notes])),
+        "profiles": record_profiles(question.study, network),
     }
     return replace(network, record=record)
 

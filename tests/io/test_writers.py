@@ -86,7 +86,7 @@ def test_a_refused_write_keeps_the_old_file(tmp_path, name):
 def test_a_record_belongs_to_one_file(tmp_path, capsys):
     path = tmp_path / "e.tsv"
     network_of().write(path)
-    assert read_record(path) == {"seed": 7}
+    assert read_record(path) == {"seed": 7, "edges": 3}
     replace(network_of(("X", "Y", "Z")), record={}).write(path)
     assert read_record(path) == {}
     assert "as it is now" in capsys.readouterr().err

@@ -9,6 +9,7 @@ import click
 from regulode import __version__
 from regulode.cli.infer import infer
 from regulode.cli.inputs import inspect
+from regulode.cli.score import score
 from regulode.errors import InputError, RunError
 from regulode.notes import logger
 
@@ -39,3 +40,4 @@ def main(quiet: bool) -> None:
 
 main.add_command(infer)
 main.add_command(inspect)
+main.add_command(score)

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from regulode.arrays import Array, Floats, Indices
 from regulode.errors import InputError, require
+from regulode.io.formats import extension
+from regulode.io.graphml import graphml_table
 from regulode.io.headings import heading_key
 from regulode.io.layout import MISSING, is_number
 from regulode.io.options import Axis
@@ -74,8 +76,11 @@ def read_edges(source: EdgeSource, regulators_in: Axis | None = None) -> EdgeLis
         ends = source.regulator, source.target
         weight = weight.astype(np.float64)
         return EdgeList("the network", source.genes, *ends, weight, sign, rest, "score")
-    if isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith(".sif"):
-        return _from_sif(read_text(source), os.fspath(source))
+    if isinstance(source, str | os.PathLike):
+        if extension(source) == "sif":
+            return replace(_from_sif(read_text(source), os.fspath(source)), weight=None)
+        if extension(source) == "graphml":
+            return replace(read_edges(graphml_table(source)), source=os.fspath(source))
     table = read_table(source, "the edge table", has_header=_has_header, numeric=_holds_values)
     return _from_matrix(table, regulators_in) if _is_matrix(table) else _from_list(table)
 

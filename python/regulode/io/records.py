@@ -40,7 +40,7 @@ def record_path(output: FilePath) -> Path:
 
 def write_record(output: FilePath, run: Mapping[str, Any], fingerprint: Mapping[str, int]) -> None:
     """Keep ``run`` beside ``output``, unless that is a pipe or a device."""
-    if run and Path(output).is_file():
+    if Path(output).is_file():
         content = {"format_version": FORMAT_VERSION, "output": fingerprint, "run": dict(run)}
         with atomic_write(record_path(output)) as file:
             file.write(json.dumps(content).encode() + b"\n")

@@ -21,7 +21,7 @@ HeaderTest = Callable[[list[list[str]]], bool]
 """Given a table's first rows, says whether the very first is a header."""
 
 _MOST_LABELS = 12
-_GUARDED = re.compile(r"'[=+\-@\t\r']")
+_GUARDED = re.compile(r"'[=+\-@\t\r'#]")
 
 
 def clean_name(cell: object) -> str:
@@ -227,9 +227,11 @@ def _tidy(table: Table) -> Table:
     odd = [i for i, c in enumerate(first) if c[:1] in "#" or c == header[0] or c.isspace()]
     dropped = []
     for row, values in zip(odd, cells.iloc[odd].to_numpy(object) if odd else (), strict=True):
-        if is_comment(first[row]) or not any(map(clean_name, values)):
-            dropped.append(row)
-        elif list(map(clean_name, values)) == header:
+        if (
+            is_comment(first[row])
+            or not any(map(clean_name, values))
+            or list(map(clean_name, values)) == header
+        ):
             dropped.append(row)
     if dropped:
         cells = cells.drop(index=dropped)

@@ -32,7 +32,7 @@ _THREE_COLUMNS = {
     "beeline": ("Gene1", "Gene2", "EdgeWeight"),
     "scenic": ("TF", "target", "importance"),
 }
-_NEEDS_QUOTES = re.compile('^[# ]|[\t\r\n",;]')
+_NEEDS_QUOTES = re.compile('[\t\r\n",;]')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -54,12 +54,13 @@ def write_network(network: Network, path: FilePath, format: str | None = None) -
                 # pySCENIC takes the separator from the name. BEELINE wants tabs in a .csv file.
                 commas = format == "csv" or (format == "scenic" and extension(path) == "csv")
                 _write_table(network, out.write, format, "," if commas else "\t")
-    write_record(path, network.record, sink.value)
+    if network.record:
+        write_record(path, {**network.record, "edges": len(network)}, sink.value)
 
 
 def table_cell(text: str) -> str:
-    """``text`` as a CSV or TSV cell that a spreadsheet will not run as a formula."""
-    if text.startswith(("=", "+", "-", "@", "\t", "\r", "'")):
+    """``text`` as a CSV or TSV cell that is taken for neither a formula nor a comment."""
+    if text.startswith(("=", "+", "-", "@", "\t", "\r", "'", "#")):
         text = "'" + text
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 

@@ -1,0 +1,128 @@
+"""What is worth showing of a network: its leading edges, its hubs and a few time courses."""
+
+from typing import TypedDict
+
+import numpy as np
+import pandas as pd
+
+from regulode.arrays import Floats, Indices
+from regulode.errors import InputError
+from regulode.network import Network
+from regulode.study import Course, Study
+from regulode.study.names import match_names, some
+
+LIKELY = 0.5
+EDGES_PER_TARGET = 2
+RECORDED_TARGETS = 4
+MOST_TIMES = 200
+
+
+class Trace(TypedDict):
+    """A gene's mean at each time and its standard error, as z-scores over the whole study."""
+
+    gene: str
+    sign: int
+    mean: list[float | None]
+    error: list[float | None]
+
+
+class Profile(TypedDict):
+    """A target (the first trace) and its regulators in one time course, as plain JSON values."""
+
+    course: str
+    time_unit: str
+    times: list[float]
+    traces: list[Trace]
+
+
+def leading_edges(network: Network) -> tuple[Network, str]:
+    """The edges to take seriously, and what they are in words.
+
+    These are the likely ones, if there are probabilities; else two for each target, on average.
+    """
+    if len(likely := likely_edges(network)):
+        return likely, f"edges with a probability of {LIKELY:g} or more"
+    targets = np.count_nonzero(np.bincount(network.target))
+    count = min(EDGES_PER_TARGET * targets, np.count_nonzero(network.columns["score"]))
+    return network.top(int(count)), f"best {count:,} edges"
+
+
+def likely_edges(network: Network) -> Network:
+    """Empty, if the network has no probabilities."""
+    if not has_probabilities(network):
+        return network.top(0)
+    return network.select(network.columns["probability"] >= LIKELY)
+
+
+def has_probabilities(network: Network) -> bool:
+    return "probability" in network.columns and network.columns["probability"].dtype.kind == "f"
+
+
+def ranked_regulators(network: Network) -> pd.DataFrame:
+    """Each regulator's numbers of targets, by sign (1, -1, 0). Ties go to the better edge."""
+    counts = {
+        sign: np.bincount(
+            network.regulator[network.columns["sign"] == sign], minlength=len(network.genes)
+        )
+        for sign in (1, -1, 0)
+    }
+    table = pd.DataFrame(counts, index=list(network.genes)).iloc[pd.unique(network.regulator)]
+    return table.iloc[np.argsort(-table.sum(axis=1).to_numpy(), kind="stable")]
+
+
+def record_profiles(study: Study, network: Network) -> list[Profile]:
+    """What a report needs of the data: the time courses of the targets of the best edges."""
+    targets = pd.unique(network.target[:1000])[: RECORDED_TARGETS if study.courses else 0]
+    return [profile(study, network, network.genes[target]) for target in targets]
+
+
+def profile(
+    study: Study, network: Network, target: str, regulators: int = 4, course: str | None = None
+) -> Profile:
+    """``target`` and its leading regulators, by default in the course where it moves the most."""
+    leading, _ = leading_edges(network)
+    gene = _position(target, network.genes, "network")
+    source = leading if (leading.target == gene).any() else network
+    edges = source.select(np.flatnonzero(source.target == gene)[:regulators])
+    names = [network.genes[position] for position in [gene, *edges.regulator]]
+    values = study.values[:, [_position(name, study.genes, "study") for name in names]]
+    values = (values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0)
+    courses = [c for c in study.courses if course in (None, c.name)]
+    if not courses:
+        known = some(c.name for c in study.courses) or "none, as its samples have no times"
+        raise InputError(f"Give one of the study's time courses. It has {known}.")
+
+    def movement(course: Course) -> float:
+        means = _by_time(values[:, 0], course.samples)[0]
+        return float(means[np.isfinite(means)].var()) if np.isfinite(means).any() else -1
+
+    chosen = max(courses, key=movement)
+    stride = -(-len(chosen.times) // MOST_TIMES)
+    traces = []
+    for name, sign, column in zip(names, [0, *edges.columns["sign"]], values.T, strict=True):
+        mean, error = (_plain(part) for part in _by_time(column, chosen.samples[::stride]))
+        traces.append(Trace(gene=name, sign=int(sign), mean=mean, error=error))
+    times = chosen.times[::stride].tolist()
+    return Profile(course=chosen.name, time_unit=study.time_unit, times=times, traces=traces)
+
+
+def _position(name: str, genes: tuple[str, ...], holder: str) -> int:
+    position = genes.index(name) if name in genes else int(match_names([name], genes)[0])
+    if position < 0:
+        raise InputError(f"The {holder} has no gene named {name}. It has {some(genes)}.")
+    return position
+
+
+def _by_time(values: Floats, samples: tuple[Indices, ...]) -> tuple[Floats, Floats]:
+    """The mean and standard error of each time's replicates; NaN where there are too few."""
+    time = np.repeat(np.arange(len(samples)), [len(rows) for rows in samples])
+    values = values[np.concatenate(samples)]
+    count = np.bincount(time, np.isfinite(values))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean = np.bincount(time, np.nan_to_num(values)) / count
+        squares = np.bincount(time, np.nan_to_num(values - mean[time]) ** 2)
+        return mean, np.sqrt(squares / (count * (count - 1)))
+
+
+def _plain(values: Floats) -> list[float | None]:
+    return [round(value, 3) if np.isfinite(value) else None for value in values.tolist()]

@@ -16,6 +16,7 @@ _OPTIONS = {
     "--max-in-degree": (int, "most regulators of a gene (I)."),
     "--balanced-start/--no-balanced-start": (bool, "start the search near a steady state."),
     "--sparse-trials/--no-sparse-trials": (bool, "zero the orders that are too small or many."),
+    "--restarts/--no-restarts": (bool, "start a new population when one has converged."),
     "--max-rate": (float, "bound on the rescaled rates."),
     "--max-order": (float, "bound on the size of kinetic orders."),
     "--steps": (int, "RK4 steps between samples."),

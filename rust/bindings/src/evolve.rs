@@ -27,6 +27,7 @@ struct SettingsItems {
     max_order: f32,
     balanced_start: bool,
     sparse_trials: bool,
+    restarts: bool,
 }
 
 #[pyclass(frozen, module = "regulode._core")]
@@ -98,6 +99,7 @@ impl DecoupledGene {
             max_order: settings.max_order,
             balanced_start: settings.balanced_start,
             sparse_trials: settings.sparse_trials,
+            restarts: settings.restarts,
         };
         control.run(py, |level, control| {
             let mut search = Search::new(level, &self.0, &settings, stream(seed, key))?;

@@ -19,8 +19,8 @@ _COUNTS = {
 
 @dataclass(frozen=True)
 class Options:
-    """iREGARD. The defaults are the paper's, but for the three that keep its search from stalling:
-    `max_in_degree`, `balanced_start` and `sparse_trials`."""
+    """iREGARD. The defaults are the paper's, but for the four that keep its search from stalling:
+    `max_in_degree`, `balanced_start`, `sparse_trials` and `restarts`."""
 
     regulated_degradation: ClassVar[bool] = False
 
@@ -44,6 +44,8 @@ class Options:
     """Draw the first population near a steady state, not from the whole ranges."""
     sparse_trials: bool = True
     """Write zeros into a trial where its orders are too small or too many."""
+    restarts: bool = True
+    """Spend the generations that remain after convergence on new populations."""
     max_rate: float = 20.0
     """The bound on alpha and beta, after genes and time are rescaled."""
     max_order: float = 3.0

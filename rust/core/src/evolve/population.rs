@@ -106,6 +106,10 @@ impl<'a> Search<'a> {
         }
     }
 
+    pub(super) fn reset_cardinality(&mut self) {
+        self.cardinality = widest_cardinality(self.settings);
+    }
+
     /// Scores each of `rows` in full.
     pub(super) fn populate(&self, rows: Vec<f32>) -> Population {
         let scores = self.race(&rows, |_| f64::INFINITY);
@@ -137,7 +141,7 @@ impl<'a> Search<'a> {
 }
 
 /// The bounds that a search starts with. Like every count of regulations, they include the own `h`.
-pub(super) fn widest_cardinality(settings: &Settings) -> Cardinality {
+fn widest_cardinality(settings: &Settings) -> Cardinality {
     Cardinality {
         least: 1,
         most: settings.max_in_degree + 1,

@@ -2,7 +2,6 @@
 
 use rand::RngExt;
 
-use super::population::widest_cardinality;
 use super::{Member, Search};
 use crate::Result;
 use crate::ssystem::gene::OWN_G;
@@ -17,8 +16,6 @@ impl Search<'_> {
     /// order not yet tried, and is kept only if fitness is no worse after the refit. `tick` is
     /// called once in each generation.
     pub fn refine(&mut self, mut best: Member, tick: impl Fn() -> Result<()>) -> Result<Member> {
-        // ARGC has closed in on the population's in-degree, and would forbid any pruning.
-        self.cardinality = widest_cardinality(self.settings);
         let mut needed = Vec::new();
         for stage in 0..STAGES {
             let mut start = best.parameters.clone();

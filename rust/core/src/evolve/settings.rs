@@ -25,6 +25,8 @@ pub struct Settings {
     pub balanced_start: bool,
     /// Write zeros into trials where their orders are below `threshold` or beyond `max_in_degree`.
     pub sparse_trials: bool,
+    /// Spend the generations that remain after convergence on new populations.
+    pub restarts: bool,
 }
 
 impl Settings {

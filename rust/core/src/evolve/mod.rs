@@ -70,10 +70,15 @@ impl Search<'_> {
     fn has_converged(&self, population: &Population, fittest: usize) -> bool {
         let margin = CONVERGED / (2 * self.settings.genes) as f64;
         let near = self.fitness(population.scores[fittest]) + margin;
-        let close = population.scores.iter().filter(|&&s| self.fitness(s) < near);
+        let close = population
+            .scores
+            .iter()
+            .filter(|&&s| self.fitness(s) < near);
         2 * close.count() > population.scores.len()
     }
 }
 
+#[cfg(test)]
+pub(crate) mod example;
 #[cfg(test)]
 mod tests;

@@ -1,5 +1,7 @@
 //! One gene's decoupled problem: its data, and the layout of its parameters.
 
+use std::ops::Range;
+
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
@@ -79,28 +81,8 @@ impl Gene {
         simd: S,
         parameter: impl Fn(usize) -> S::f32s,
     ) -> Equation<'_, S> {
-        let [mut production, mut degradation] = [(ALPHA, OWN_G), (BETA, OWN_H)].map(
-            #[inline(always)]
-            |(rate, own)| Term {
-                log_rate: log2(simd, parameter(rate).max(f32::MIN_POSITIVE)),
-                own: parameter(own),
-                factors: Vec::new(),
-            },
-        );
-        production.factors.reserve(self.regulators.len());
-        for (position, column) in (OWN_G + 1..self.parameters()).zip(self.regulators.iter().cycle())
-        {
-            let order = parameter(position);
-            if order.simd_ne(0.0).any_true() {
-                let is_g = position <= OWN_G + self.regulators.len();
-                let term = if is_g {
-                    &mut production
-                } else {
-                    &mut degradation
-                };
-                term.factors.push((column, order));
-            }
-        }
+        let g = OWN_G + 1..OWN_G + 1 + self.regulators.len();
+        let h = g.end..self.parameters();
         let zero = S::f32s::splat(simd, 0.0);
         let supply = Supply {
             basal: zero,
@@ -108,9 +90,31 @@ impl Gene {
             dose: &self.dose,
         };
         Equation {
-            production,
-            degradation,
+            production: self.term(simd, &parameter, [ALPHA, OWN_G], g),
+            degradation: self.term(simd, &parameter, [BETA, OWN_H], h),
             supply: self.dose.iter().any(|&dose| dose != 1.0).then_some(supply),
+        }
+    }
+
+    #[inline(always)]
+    fn term<S: Simd>(
+        &self,
+        simd: S,
+        parameter: &impl Fn(usize) -> S::f32s,
+        [rate, own]: [usize; 2],
+        orders: Range<usize>,
+    ) -> Term<'_, S> {
+        let mut factors = Vec::with_capacity(orders.len());
+        for (i, position) in orders.enumerate() {
+            let order = parameter(position);
+            if order.simd_ne(0.0).any_true() {
+                factors.push((&self.regulators[i], order));
+            }
+        }
+        Term {
+            log_rate: log2(simd, parameter(rate).max(f32::MIN_POSITIVE)),
+            own: parameter(own),
+            factors,
         }
     }
 }

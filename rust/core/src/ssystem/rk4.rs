@@ -171,9 +171,9 @@ impl<'a, S: Simd> Integrator<'a, S> {
                     track.probe = change.mul_add(reach, track.value);
                 }
             }
-            for (track, stride) in tracks.iter_mut().zip(strides) {
+            for (i, track) in tracks.iter_mut().enumerate() {
                 (track.value, track.probe) = (track.sum, track.sum);
-                if let Some(point) = stride.point {
+                if let Some(point) = strides[i].point {
                     sink(point as usize, track.value);
                 }
             }
@@ -185,11 +185,16 @@ impl<'a, S: Simd> Integrator<'a, S> {
 #[inline(always)]
 fn drive<S: Simd>(term: &Term<S>, nodes: &Range<usize>, out: &mut [S::f32s]) {
     let (blocks, _) = out.as_chunks_mut::<NODE_BLOCK>();
-    for (block, node) in blocks.iter_mut().zip(nodes.clone().step_by(NODE_BLOCK)) {
+    for (n, block) in blocks[..nodes.len().div_ceil(NODE_BLOCK)]
+        .iter_mut()
+        .enumerate()
+    {
+        let node = nodes.start + n * NODE_BLOCK;
         let mut sums = [term.log_rate; NODE_BLOCK];
         for (column, order) in &term.factors {
-            for (sum, &log) in sums.iter_mut().zip(&column.0[node..node + NODE_BLOCK]) {
-                *sum = order.mul_add(log, *sum);
+            let logs = &column.0[node..node + NODE_BLOCK];
+            for i in 0..NODE_BLOCK {
+                sums[i] = order.mul_add(logs[i], sums[i]);
             }
         }
         *block = sums;

@@ -29,7 +29,8 @@ fn search(criterion: &mut Criterion) {
     });
     group.finish();
 
-    let member = population.member(search.fittest(&population));
+    // The first member has no regulator, and the second has five.
+    let member = population.member(1);
     let mut group = criterion.benchmark_group("gene");
     group.sample_size(20);
     group.bench_function("hill climbing", |bencher| {

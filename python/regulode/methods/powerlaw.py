@@ -1,6 +1,6 @@
 """A study as power laws need it: positive, on a linear scale, and free of its units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -45,7 +45,7 @@ class Prepared:
 
 def prepare(study: Study) -> Prepared:
     """Check that power laws can describe ``study``, and say what had to be changed."""
-    levels = _linear(study)
+    levels = linear_study(study).values
     lowest = np.where(levels > 0, levels, np.inf).min(axis=0)
     if (empty := np.flatnonzero(np.isinf(lowest))).size:
         raise InputError(
@@ -74,8 +74,8 @@ def prepare(study: Study) -> Prepared:
     )
 
 
-def _linear(study: Study) -> Floats:
-    """The values on a linear scale. Ratios and centred values are refused."""
+def linear_study(study: Study) -> Study:
+    """The study on a linear scale, with its zeros. Ratios and centred values are refused."""
     known = study.values[~np.isnan(study.values)]
     negative = int((known < 0).sum())
     is_log = study.scale == "log"
@@ -88,13 +88,13 @@ def _linear(study: Study) -> Floats:
             "ratios), or pass --scale linear if a few negative values are noise around zero."
         )
     if not is_log:
-        return study.values
+        return study
     if (largest := np.abs(known).max()) > MOST_LOG:
         raise InputError(
             f"A value of size {largest:g} cannot be a logarithm of expression. Pass --scale linear."
         )
     note("Log values were taken to be log2, and the model's levels are on a linear scale (2^x).")
-    return np.exp2(study.values)
+    return replace(study, values=np.exp2(study.values), scale="linear")
 
 
 def _mean(rows: Floats) -> Floats:

@@ -6,5 +6,6 @@ docs/methods/iregard.md describes them. `problem` poses one gene's problem to th
 
 from regulode.methods.iregard.options import Options, RegardOptions
 from regulode.methods.iregard.results import fit, infer
+from regulode.methods.iregard.search import cost
 
-__all__ = ["Options", "RegardOptions", "fit", "infer"]
+__all__ = ["Options", "RegardOptions", "cost", "fit", "infer"]

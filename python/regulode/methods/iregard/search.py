@@ -9,17 +9,19 @@ from regulode._core import Control
 from regulode.arrays import Floats, Indices
 from regulode.errors import InputError
 from regulode.methods.iregard.options import Options
-from regulode.methods.iregard.problem import points_to_fit, pose
+from regulode.methods.iregard.problem import REGULATORS, points_to_fit, pose
 from regulode.methods.powerlaw import Prepared, prepare
+from regulode.methods.tables import Cost
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
-from regulode.study import Study, name_key
+from regulode.study import Question, Study, name_key
 
 MAX_REGULATORS = 200
 """For one target. The work grows with the square of this, and the search loses its way."""
 LEAST_POINTS = 5
 """After each course's first: one more than the parameters of a gene with one regulator."""
 MEMBERS_PER_PARAMETER = 5
+SECONDS_PER_STEP = 1.5e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +37,24 @@ class Job:
     seed: int
 
 
+def cost(question: Question, options: Options) -> Cost:
+    """The forecast for `infer`."""
+    study, targets, regulators = question.study, len(question.targets), len(question.regulators)
+    _check_candidates(regulators - int(np.isin(question.targets, question.regulators).all()))
+    width = _width(regulators, options)
+    steps = options.steps * sum(len(course.times) - 1 for course in study.courses)
+    generations = options.generations + options.refinement_generations
+    trials = targets * options.runs * generations * _population(width, options)
+    results = 8 * targets * options.runs * width
+    return Cost(trials * steps * SECONDS_PER_STEP, results + 4 * study.values.nbytes)
+
+
 def plan(
     study: Study, targets: Indices, candidates: Sequence[Indices], options: Options, seed: int
 ) -> Job:
     """Refuse what the method cannot do, before any work."""
     regulators = tuple(c[c != target] for target, c in zip(targets, candidates, strict=True))
-    if (most := max(map(len, regulators))) > MAX_REGULATORS:
-        raise InputError(
-            f"iregard and regard take at most {MAX_REGULATORS} candidate regulators for a gene, "
-            f"but there are {most:,}. Limit them with --regulators (infer), or with --edges or "
-            "--genes (fit), or use the default method."
-        )
+    _check_candidates(max(map(len, regulators)))
     prepared = prepare(study)
     points = [points_to_fit(prepared, target) for target in targets]
     if (fewest := min(points)) < LEAST_POINTS:
@@ -78,7 +87,7 @@ def search(job: Job, runner: Runner) -> tuple[Floats, Floats]:
 
 def _search_block(job: Job, _: None, block: Block, control: Control) -> Result:
     options = job.options
-    width = 4 + max(map(len, job.regulators)) * (1 + options.regulated_degradation)
+    width = _width(max(map(len, job.regulators)), options)
     parameters = np.zeros((len(block), options.runs, width), np.float32)
     fitness = np.zeros((len(block), options.runs))
     for row, position in enumerate(block):
@@ -87,7 +96,7 @@ def _search_block(job: Job, _: None, block: Block, control: Control) -> Result:
         settings = asdict(options) | {
             # With all of a genome as N, Eq. 3 would charge nothing for an edge.
             "genes": min(len(job.genes), MAX_REGULATORS),
-            "population": options.population or MEMBERS_PER_PARAMETER * gene.parameters,
+            "population": _population(gene.parameters, options),
         }
         for run in range(options.runs):
             key = name_key(f"{run}:{job.genes[target]}")
@@ -96,3 +105,20 @@ def _search_block(job: Job, _: None, block: Block, control: Control) -> Result:
             )
             parameters[row, run, : len(best)] = best
     return {"parameters": parameters, "fitness": fitness}
+
+
+def _width(regulators: int, options: Options) -> int:
+    return REGULATORS + regulators * (1 + options.regulated_degradation)
+
+
+def _population(parameters: int, options: Options) -> int:
+    return options.population or MEMBERS_PER_PARAMETER * parameters
+
+
+def _check_candidates(count: int) -> None:
+    if count > MAX_REGULATORS:
+        raise InputError(
+            f"iregard and regard take at most {MAX_REGULATORS} candidate regulators for a gene, "
+            f"but there are {count:,}. Limit them with --regulators (infer), or with --edges or "
+            "--genes (fit), or use the default method."
+        )

@@ -1,9 +1,11 @@
 //! Differential evolution, in the form rand/1/bin (Storn and Price 1997).
 
-use rand::{Rng, RngExt};
+use rand::Rng;
 
+use super::refine::prune;
 use super::{Population, Search};
 use crate::ssystem::gene::OWN_G;
+use crate::ssystem::regulations;
 
 impl Search<'_> {
     /// Gives each member a trial, and keeps the fitter of the two.
@@ -14,73 +16,91 @@ impl Search<'_> {
 
     /// One trial for each member, by mutation and crossover.
     pub fn trials(&mut self, population: &Population) -> Vec<f32> {
-        let mut trials = vec![0.0; population.rows.len()];
-        let mut dice = vec![0; population.width.next_multiple_of(8)];
-        for (member, trial) in trials.chunks_mut(population.width).enumerate() {
-            self.mutate(population, member, trial);
-            self.cross(population.parameters(member), trial, &mut dice);
-            self.thin(trial);
-        }
+        let mut trials = self.mutants(population);
+        self.cross(population, &mut trials);
+        self.thin(&mut trials, population.width);
         trials
     }
 
-    /// `a + F (b - c)`, from three other members. A value that leaves its range goes half way from
-    /// the parent's to the bound.
-    fn mutate(&mut self, population: &Population, member: usize, mutant: &mut [f32]) {
-        let mut chosen = [member; 4];
-        for i in 1..4 {
-            while chosen[..i].contains(&chosen[i]) {
-                chosen[i] = self.stream.random_range(0..population.scores.len());
+    /// For each member `a + F (b - c)`, from three others. A value that leaves its range goes half
+    /// way from the parent's to the bound.
+    fn mutants(&mut self, population: &Population) -> Vec<f32> {
+        let (width, weight) = (population.width, self.settings.mutation);
+        let mut mutants = vec![0.0; population.rows.len()];
+        for (member, mutant) in mutants.chunks_exact_mut(width).enumerate() {
+            let mut chosen = [member; 4];
+            for i in 1..4 {
+                while chosen[..i].contains(&chosen[i]) {
+                    chosen[i] = self.below(population.scores.len());
+                }
+            }
+            let row = |i: usize| &population.rows[chosen[i] * width..][..width];
+            let (parent, a, b, c) = (row(0), row(1), row(2), row(3));
+            let (lowest, highest) = (&self.lowest[..width], &self.highest[..width]);
+            for i in 0..width {
+                let value = a[i] + weight * (b[i] - c[i]);
+                let bounded = if value < lowest[i] { lowest[i] } else { value };
+                let bounded = if value > highest[i] {
+                    highest[i]
+                } else {
+                    bounded
+                };
+                let halfway = 0.5 * (parent[i] + bounded);
+                mutant[i] = if bounded == value { value } else { halfway };
             }
         }
-        let width = mutant.len();
-        let [parent, a, b, c] = chosen.map(|member| &population.parameters(member)[..width]);
-        let (lowest, highest) = (&self.lowest[..width], &self.highest[..width]);
-        for i in 0..width {
-            let value = a[i] + self.settings.mutation * (b[i] - c[i]);
-            let bounded = value.max(lowest[i]).min(highest[i]);
-            let halfway = 0.5 * (parent[i] + bounded);
-            mutant[i] = if bounded == value { value } else { halfway };
-        }
+        mutants
     }
 
-    /// Keeps each of the mutant's values with the chance CR, to the nearest 256th, and one of them
+    /// Keeps each of a mutant's values with the chance CR, to the nearest 256th, and one of them
     /// for certain. The rest come from the parent.
-    fn cross(&mut self, parent: &[f32], mutant: &mut [f32], dice: &mut [u8]) {
+    fn cross(&mut self, population: &Population, mutants: &mut [f32]) {
         let highest_throw = (self.settings.crossover * 256.0 - 0.5) as u8;
-        self.stream.fill_bytes(dice);
-        dice[self.stream.random_range(0..mutant.len())] = 0;
-        for ((value, &inherited), &throw) in mutant.iter_mut().zip(parent).zip(&*dice) {
-            *value = if throw <= highest_throw {
-                *value
+        let mut dice = vec![0; mutants.len()];
+        self.stream.fill_bytes(&mut dice);
+        for row in dice.chunks_exact_mut(population.width) {
+            row[self.below(population.width)] = 0;
+        }
+        let parents = &population.rows[..mutants.len()];
+        for (i, value) in mutants.iter_mut().enumerate() {
+            let (own, inherited) = (*value, parents[i]);
+            *value = if dice[i] <= highest_throw {
+                own
             } else {
                 inherited
             };
         }
     }
 
-    /// With sparse trials, zeroes the orders below psi and then all but the largest that are
+    /// A random whole number below `bound`.
+    #[inline]
+    fn below(&mut self, bound: usize) -> usize {
+        ((u128::from(self.stream.next_u64()) * bound as u128) >> 64) as usize
+    }
+
+    /// With sparse trials, zeroes each row's orders below psi and then all but the largest that are
     /// allowed. Otherwise small orders linger, and the search stalls on dense solutions.
-    pub(super) fn thin(&self, parameters: &mut [f32]) {
+    pub(super) fn thin(&self, rows: &mut [f32], width: usize) {
         if !self.settings.sparse_trials {
             return;
         }
-        let orders = &mut parameters[OWN_G..];
-        let mut cut = self.settings.threshold;
-        loop {
-            let mut count = 0u32;
-            for order in orders.iter_mut() {
-                *order = if order.abs() < cut { 0.0 } else { *order };
-                count += u32::from(*order != 0.0);
+        let (threshold, allowed) = (self.settings.threshold, self.settings.max_in_degree);
+        let mut largest = vec![0.0; allowed.min(width) + 1];
+        for row in rows.chunks_exact_mut(width) {
+            let mut cut = threshold;
+            if regulations(row, threshold) - 1 > allowed {
+                // An insertion sort without branches, which leaves the first size too many last.
+                largest.fill(0.0);
+                for order in &row[OWN_G..] {
+                    let mut size = order.abs();
+                    for held in &mut largest {
+                        let (a, b) = (*held, size);
+                        (*held, size) = (if a > b { a } else { b }, if a < b { a } else { b });
+                    }
+                }
+                cut = largest[allowed].next_up();
             }
-            if count as usize <= self.settings.max_in_degree {
-                return;
-            }
-            // Sizes sort as their bits do, and taking 1 from the bits sends the zeros to the end.
-            let ranks = orders
-                .iter()
-                .map(|order| order.abs().to_bits().wrapping_sub(1));
-            cut = f32::from_bits(ranks.fold(u32::MAX, u32::min) + 1).next_up();
+            prune(row, cut);
         }
     }
 

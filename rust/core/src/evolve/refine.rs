@@ -6,32 +6,38 @@ use super::{Member, Search};
 use crate::Result;
 use crate::ssystem::gene::OWN_G;
 
-/// The generations of refinement are shared among this many stages.
-const STAGES: usize = 5;
-/// A refit starts from values up to this share above or below those in hand.
-const SPREAD: f32 = 0.5;
+/// At most this many orders are dropped on trial, each with a fifth of the generations.
+const DROPS: usize = 3;
+const FIFTHS: usize = 5;
+/// A refit starts from values up to this share above or below those in hand: far after a drop, and
+/// near for the last stage.
+const WIDE: f32 = 0.5;
+const NARROW: f32 = 0.1;
 
 impl Search<'_> {
-    /// Prunes and refits in stages. Each stage but the first and the last also drops the weakest
-    /// order not yet tried, and is kept only if fitness is no worse after the refit. `tick` is
-    /// called once in each generation.
+    /// Prunes and refits in stages. The first ones also drop the weakest order not yet tried, and
+    /// are kept only if fitness is no worse after the refit. The last has all the generations that
+    /// remain. `tick` is called once in each generation.
     pub fn refine(&mut self, mut best: Member, tick: impl Fn() -> Result<()>) -> Result<Member> {
-        let mut needed = Vec::new();
-        for stage in 0..STAGES {
+        let mut left = self.settings.refinement_generations;
+        let mut tried = Vec::new();
+        while tried.len() < DROPS {
+            let mut orders = self.weakest_first(&best.parameters).into_iter();
+            let Some(weakest) = orders.find(|order| !tried.contains(order)) else {
+                break;
+            };
+            tried.push(weakest);
             let mut start = best.parameters.clone();
-            let mut orders = self.weakest_first(&start).into_iter();
-            let weakest = orders.find(|order| !needed.contains(order));
-            if let Some(order) = weakest.filter(|_| (1..STAGES - 1).contains(&stage)) {
-                start[order] = 0.0;
-                needed.push(order);
-            }
-            let generations = (self.settings.refinement_generations + stage) / STAGES;
-            let refitted = self.refit(start, generations, &tick)?;
+            start[weakest] = 0.0;
+            let generations = self.settings.refinement_generations / FIFTHS;
+            left -= generations;
+            let refitted = self.refit(start, WIDE, generations, &tick)?;
             if self.fitness(refitted.score) <= self.fitness(best.score) {
                 best = refitted;
             }
         }
-        self.prune(&mut best.parameters);
+        best = self.refit(best.parameters, NARROW, left, tick)?;
+        prune(&mut best.parameters, self.settings.threshold);
         Ok(best)
     }
 
@@ -40,14 +46,15 @@ impl Search<'_> {
     fn refit(
         &mut self,
         mut start: Vec<f32>,
+        spread: f32,
         generations: usize,
         tick: impl Fn() -> Result<()>,
     ) -> Result<Member> {
-        self.prune(&mut start);
+        prune(&mut start, self.settings.threshold);
         let mut rows = start.repeat(self.settings.population);
         for row in rows.chunks_mut(start.len()).skip(1) {
             for (i, value) in row.iter_mut().enumerate().filter(|(i, _)| start[*i] != 0.0) {
-                let factor = 1.0 + self.stream.random_range(-SPREAD..SPREAD);
+                let factor = 1.0 + self.stream.random_range(-spread..spread);
                 *value = (*value * factor).clamp(self.lowest[i], self.highest[i]);
             }
         }
@@ -58,13 +65,12 @@ impl Search<'_> {
         }
         Ok(population.member(self.fittest(&population)))
     }
+}
 
-    /// Zeroes the orders below psi, but never the gene's own `h`.
-    fn prune(&self, parameters: &mut [f32]) {
-        for order in &mut parameters[OWN_G..] {
-            if order.abs() < self.settings.threshold {
-                *order = 0.0;
-            }
-        }
+/// Zeroes the orders below `threshold`, but never the gene's own `h`.
+#[inline]
+pub(super) fn prune(parameters: &mut [f32], threshold: f32) {
+    for order in &mut parameters[OWN_G..] {
+        *order = if order.abs() < threshold { 0.0 } else { *order };
     }
 }

@@ -36,8 +36,8 @@ impl Search<'_> {
                     row[OWN_G + order] = self.draw(OWN_G + order);
                 }
             }
-            self.thin(row);
         }
+        self.thin(&mut rows, width);
         self.populate(rows)
     }
 

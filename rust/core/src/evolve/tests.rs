@@ -65,7 +65,7 @@ fn trials_take_a_share_cr_of_their_values_from_a_mutant_of_three_others() {
 #[test]
 fn thinning_keeps_the_largest_orders() {
     let mut row = [0.01, 0.01, 0.01, 0.3, -2.0, 0.05, 0.5, -0.2, 1.0, -0.6, 0.7];
-    search(&example()).thin(&mut row);
+    search(&example()).thin(&mut row, 11);
     assert_eq!(
         row,
         [0.01, 0.01, 0.01, 0.0, -2.0, 0.0, 0.5, 0.0, 1.0, -0.6, 0.7]

@@ -21,6 +21,7 @@ pub struct Cardinality {
 
 impl Cardinality {
     /// Eq. 4: the factor C for a gene with this many regulations.
+    #[inline]
     pub fn scaling_factor(self, regulations: usize) -> f64 {
         let (r, j, i) = (regulations as f64, self.least as f64, self.most as f64);
         match regulations {
@@ -32,6 +33,7 @@ impl Cardinality {
     }
 
     /// Eq. 3: `error` plus the charge for `regulations` in a network of `genes`.
+    #[inline]
     pub fn regularised_error(self, error: f32, regulations: usize, genes: usize) -> f64 {
         let zeros = (2 * genes).saturating_sub(regulations).max(1);
         f64::from(error) + self.scaling_factor(regulations) * (2 * genes) as f64 / zeros as f64
@@ -39,6 +41,7 @@ impl Cardinality {
 }
 
 /// The number of regulations: orders of at least `threshold`, and always the gene's own `h`.
+#[inline]
 pub fn regulations(parameters: &[f32], threshold: f32) -> usize {
     let counts = |order: &f32| u32::from(order.abs() >= threshold);
     1 + parameters[OWN_G..].iter().map(counts).sum::<u32>() as usize

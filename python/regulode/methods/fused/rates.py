@@ -1,0 +1,72 @@
+"""How many targets each regulator and each stimulus acts on: the prior that makes hubs.
+
+Each acts on an unknown share of the targets, and the shares come from one beta distribution, whose
+spread is fitted too. So the prior favours hubs only as far as the data show that there are some.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from regulode.arrays import Floats
+from regulode.methods.fused.numbers import expit, logit
+from regulode.parallel import Block
+
+# The first parameter of the beta distribution. Far below 1, most regulators have no target.
+SHAPES = (0.12, 0.4, 1.5, 8.0)
+N_SHARES = 14
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Prior log-odds that each group of terms acts on a target."""
+
+    common: Floats
+    first: Floats
+    """The same for each of the first targets, without that target's own evidence."""
+
+    @classmethod
+    def even(cls, rates: Floats) -> "Rates":
+        return cls(logit(rates), np.zeros((0, len(rates))))
+
+    def beside(self, other: "Rates") -> "Rates":
+        return Rates(np.r_[self.common, other.common], np.hstack([self.first, other.first]))
+
+    def log_odds(self, block: Block) -> Floats:
+        odds = np.tile(self.common.astype(np.float32), (len(block), 1))
+        first = self.first[block.start : block.stop]
+        odds[: len(first)] = first
+        return odds
+
+
+def learn_rates(factors: Floats, mean: float, shapes: tuple[float, ...], power: float) -> Rates:
+    """From targets x groups Bayes factors, which count to `power`, and the mean share of targets."""
+    centre = float(np.log(mean / (1 - mean)))
+    grid = np.linspace(centre - 4, max(centre + 2, 0.5), N_SHARES)
+    shares = expit(grid).astype(np.float32)
+    gain = (factors - 1).astype(np.float32)
+    fits = power * np.array([np.log1p(share * gain).sum(0, dtype=float) for share in shares])
+    likelihood = np.exp(fits - fits.max(0))
+
+    priors = np.array([_beta_on(grid, shape, mean) for shape in shapes])
+    evidence = np.log(priors @ likelihood + 1e-300).sum(1)
+    posterior = (np.exp(evidence - evidence.max()) @ priors)[:, None] * likelihood + 1e-300
+    posterior /= posterior.sum(0)
+    common = shares @ posterior
+    # Taking out one target's evidence is a reweighting of the posterior.
+    total, weighted = np.zeros_like(gain), np.zeros_like(gain)
+    for share, weights in zip(shares, posterior.astype(np.float32), strict=True):
+        without = weights * (1 + share * gain) ** -power
+        total += without
+        weighted += share * without
+    return Rates(logit(common), logit(weighted / total))
+
+
+def _beta_on(grid: Floats, shape: float, mean: float) -> Floats:
+    """A beta distribution on evenly spaced log-odds, with its lower tail on the first."""
+    shares, other = expit(grid), shape * (1 - mean) / mean
+    log_density = shape * np.log(shares) + other * np.log1p(-shares)
+    mass = np.exp(log_density - log_density.max())
+    mass[0] /= -np.expm1(-shape * (grid[1] - grid[0]))
+    normalised: Floats = mass / mass.sum()
+    return normalised

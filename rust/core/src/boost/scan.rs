@@ -271,10 +271,10 @@ impl<S: Simd, const K: usize, const PACKED: bool> Walk<S, K, PACKED> {
     #[inline(always)]
     fn pass(&mut self, row: &Row<S>) {
         let none = S::i32s::splat(self.simd, 0);
-        for (left, inside) in self.lefts.iter_mut().zip(row.inside) {
-            left.residual += inside.select(row.residual, none);
+        for k in 0..K {
+            self.lefts[k].residual += row.inside[k].select(row.residual, none);
             if !PACKED {
-                left.count += inside.select(none + 1, none);
+                self.lefts[k].count += row.inside[k].select(none + 1, none);
             }
         }
     }

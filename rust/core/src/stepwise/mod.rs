@@ -1,0 +1,19 @@
+//! Structure search for one gene's S-System equation, with Levenberg-Marquardt fits.
+//!
+//! `dx/dt = rate * (dose * (basal + P / (1 + P * saturation)) - x^decay)`, where
+//! `P = 2^level * prod_j input_j^order_j`. Each parameter has a *slot*: the five constants, then
+//! one for each candidate input. A `Model` is the slots in use, and the search adds, drops and
+//! swaps them to lower an extended BIC.
+
+mod cholesky;
+mod marquardt;
+mod moves;
+mod problem;
+mod response;
+mod search;
+
+pub use problem::{CONSTANTS, Design, Model, Settings, Target};
+pub use search::{Solution, search};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,108 @@
+//! The search over structures.
+
+use fearless_simd::Level;
+
+use super::marquardt::{Fitted, fit};
+use super::moves::ranked;
+use super::problem::{Design, Model, Problem, Settings, Target};
+use super::response::curve;
+use crate::{Control, Result};
+
+/// A move is worth a fit unless the linearisation expects it to lose more than this.
+const SLACK: f64 = 6.0;
+/// A move is taken if it gains this much, which is more than the error of a converged fit.
+const LEAST_GAIN: f64 = 0.2;
+const MOST_MOVES: usize = 100;
+
+#[derive(Debug, Clone)]
+pub struct Solution {
+    pub model: Model,
+    pub score: f64,
+    /// The logarithm of the fitted level at every position.
+    pub curve: Vec<f32>,
+}
+
+/// Descends from each of `firsts` (one at least), and returns the best model that it reaches.
+pub fn search(
+    level: Level,
+    design: &Design,
+    target: &Target,
+    settings: &Settings,
+    firsts: &[Model],
+    control: &Control,
+) -> Result<Solution> {
+    let problem = &Problem::new(design, target, settings)?;
+    let search = Search {
+        level,
+        problem,
+        control,
+    };
+    let descend = |first: &Model| search.descend(search.settle(first.clone(), f64::INFINITY));
+    let mut best = descend(&firsts[0])?;
+    for first in &firsts[1..] {
+        let found = descend(first)?;
+        if found.score < best.score {
+            best = found;
+        }
+    }
+    while let Some(better) = search.leap(&best)? {
+        best = better;
+    }
+    Ok(Solution {
+        curve: curve(level, problem, &best.model),
+        model: best.model,
+        score: best.score,
+    })
+}
+
+struct Search<'a> {
+    level: Level,
+    problem: &'a Problem<'a>,
+    control: &'a Control,
+}
+
+impl Search<'_> {
+    /// Fits a model, and again without the terms that turn out negligible.
+    fn settle(&self, mut model: Model, goal: f64) -> Fitted {
+        loop {
+            let fitted = fit(self.level, self.problem, model, goal);
+            model = fitted.model.clone();
+            model.terms.retain(|&(slot, value)| !self.problem.is_negligible(slot, value));
+            if model.terms.len() == fitted.model.terms.len() {
+                return fitted;
+            }
+        }
+    }
+
+    /// Takes the first of the most promising moves that lowers the score, until none does.
+    fn descend(&self, mut best: Fitted) -> Result<Fitted> {
+        for _ in 0..MOST_MOVES {
+            self.control.advance(0.0)?;
+            let goal = best.score - LEAST_GAIN;
+            let moves = ranked(self.level, self.problem, &best.model);
+            let promising = moves.iter().take_while(|next| next.change < SLACK);
+            let tried = promising.take(self.problem.settings.tries);
+            let mut fits = tried.map(|next| self.settle(next.apply(&best.model), goal));
+            match fits.find(|fitted| fitted.score < goal) {
+                Some(better) => best = better,
+                None => break,
+            }
+        }
+        Ok(best)
+    }
+
+    /// Accepts the best addition though it loses, and descends from there. That finds pairs of
+    /// terms that only help together, such as an activator and a repressor of like profile.
+    fn leap(&self, from: &Fitted) -> Result<Option<Fitted>> {
+        let mut model = from.model.clone();
+        for _ in 0..2 {
+            let moves = ranked(self.level, self.problem, &model);
+            let Some(addition) = moves.iter().find(|next| next.drop.is_none()) else {
+                return Ok(None);
+            };
+            model = self.settle(addition.apply(&model), f64::INFINITY).model;
+        }
+        let found = self.descend(self.settle(model, f64::INFINITY))?;
+        Ok((found.score < from.score - LEAST_GAIN).then_some(found))
+    }
+}

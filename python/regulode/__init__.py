@@ -10,6 +10,7 @@ from regulode._core import __version__ as __version__
 from regulode.errors import InputError as InputError
 
 if TYPE_CHECKING:
+    from regulode.fitting import fit as fit
     from regulode.inference import infer as infer
     from regulode.model import SSystem as SSystem
     from regulode.network import Network as Network
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Network": "network",
     "SSystem": "model",
+    "fit": "fitting",
     "Study": "study",
     "read": "reading",
     "infer": "inference",

@@ -29,6 +29,7 @@ class CoupledSystem:
     def __new__(
         cls, constants: Array, g: list[tuple[int, int, float]], h: list[tuple[int, int, float]]
     ) -> CoupledSystem: ...
+    def stimulated(self, stimuli: list[tuple[int, float]]) -> CoupledSystem: ...
     def run(
         self, start: list[float], factors: list[float], times: list[float] | None, control: Control
     ) -> tuple[Array, tuple[str, int] | None]: ...
@@ -87,3 +88,11 @@ class Design:
         seed: int,
         control: Control,
     ) -> tuple[Array, Array]: ...
+
+def search_structures(
+    design: tuple[list[list[float]], int, Array, Array, int],
+    targets: tuple[Array, Array, float, Array, Array, Array],
+    firsts: Array,
+    settings: tuple[list[tuple[float, float, float, float]], int, float, int],
+    control: Control,
+) -> tuple[Array, Array]: ...

@@ -8,7 +8,7 @@ import pytest
 import roadrunner
 
 from regulode import InputError
-from regulode.model import Observed, SSystem
+from regulode.model import Observed, Refit, SSystem, Stimulus
 
 MINIMAL = {"format_version": 1, "genes": ["A"], "alpha": [2], "beta": [1], "g": [[0]], "h": [[1]]}
 
@@ -16,13 +16,16 @@ MINIMAL = {"format_version": 1, "genes": ["A"], "alpha": [2], "beta": [1], "g": 
 def test_a_saved_model_loads_whole(circuit, tmp_path):
     levels = np.array([[1, 2, np.nan, 4], [1, 1, 1, 1]])
     quality = {"error": 0.1, "r2": 0.9, "coupled_error": np.nan}
+    stimuli = Stimulus(0, 3.0, 1.0), Stimulus(3, 0.5)
     model = replace(
         circuit,
         time_unit="min",
         quality=pd.DataFrame(quality, index=list(circuit.genes)),
         held_out=pd.DataFrame({"error": 0.1, "no_change_error": 0.4}, index=["heat"]),
-        courses=(Observed("cold", np.array([1.0, 3]), levels, np.ones(4), {"B": 0.0}),),
-        resamples=(circuit.kinetics,),
+        courses=(
+            Observed("cold", np.array([1.0, 3]), levels, np.ones(4), {"B": 0.0}, "", stimuli),
+        ),
+        resamples=(Refit(circuit.kinetics, (stimuli,)),),
         record={"seed": 3},
     )
     model.save(tmp_path / "model.json")
@@ -30,7 +33,7 @@ def test_a_saved_model_loads_whole(circuit, tmp_path):
     assert repr(loaded) == repr(model)
     assert loaded.record == {"seed": 3}
     np.testing.assert_array_equal(loaded.courses[0].levels, levels)
-    assert loaded.bands("B").equals(model.bands("B"))
+    assert loaded.bands(course="cold").equals(model.bands(course="cold"))
     replay = loaded.replay(loaded.courses[0])
     assert replay.iloc[0].tolist() == [1, 1, 0, 1, 1]
     assert replay.equals(model.replay(model.courses[0]))
@@ -77,8 +80,10 @@ def test_sbml_is_valid_and_runs_to_the_same_trajectory(circuit, tmp_path, genes,
     assert [
         e.getMessage()
         for e in found
-        if e.getCategory() != libsbml.LIBSBML_CAT_UNITS_CONSISTENCY
-        and e.getCategory() != libsbml.LIBSBML_CAT_MODELING_PRACTICE
+        if (
+            e.getCategory() != libsbml.LIBSBML_CAT_UNITS_CONSISTENCY
+            and e.getCategory() != libsbml.LIBSBML_CAT_MODELING_PRACTICE
+        )
         or e.isError()
     ] == []
     species = document.getModel().getListOfSpecies()

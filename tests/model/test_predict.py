@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from regulode import InputError
-from regulode.model import Kinetics, SimulationError, SSystem
+from regulode.model import Kinetics, Refit, SimulationError, SSystem
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_a_trajectory_starts_where_asked_and_runs_as_long_as_the_data(chain):
         ({"knockout": "A", "overexpress": "A"}, "two ways"),
         ({"knockdown": "A=2"}, "from 0 to 1"),
         ({"overexpress": "A=lots"}, "write a number"),
-        ({"start": "nowhere"}, "no starting state"),
+        ({"start": "nowhere"}, "levels by gene"),
         ({"start": {"A": -1}}, "at least 0"),
         ({"until": float("nan")}, "until"),
         ({"until": 3, "steady_state": True}, "no end time"),
@@ -80,7 +80,7 @@ def test_bands_are_quantiles_of_the_refits(chain):
     with pytest.raises(InputError, match="--resamples"):
         chain.bands()
     rates = np.linspace(1.1, 2.9, 19)
-    refits = tuple(Kinetics([a, 1, 8, 1], chain.beta, chain.g, chain.h) for a in rates)
+    refits = tuple(Refit(Kinetics([a, 1, 8, 1], chain.beta, chain.g, chain.h)) for a in rates)
     table = replace(chain, resamples=refits).bands(steady_state=True, level=0.8).set_index("gene")
     np.testing.assert_allclose(table.loc["A"], [2, 1.2, 2.8], rtol=1e-6)
     np.testing.assert_allclose(table.loc["B"], [4, 1.2**2, 2.8**2], rtol=1e-6)

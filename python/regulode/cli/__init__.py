@@ -7,9 +7,12 @@ from typing import Any
 import click
 
 from regulode import __version__
+from regulode.cli.export import export
+from regulode.cli.fit import fit
 from regulode.cli.infer import infer
 from regulode.cli.inputs import inspect
 from regulode.cli.score import score
+from regulode.cli.simulate import simulate
 from regulode.errors import InputError, RunError
 from regulode.notes import logger
 
@@ -40,4 +43,7 @@ def main(quiet: bool) -> None:
 
 main.add_command(infer)
 main.add_command(inspect)
+main.add_command(fit)
+main.add_command(simulate)
+main.add_command(export)
 main.add_command(score)

@@ -12,7 +12,7 @@ import pandas as pd
 from regulode.arrays import Floats
 from regulode.errors import InputError, require
 from regulode.io.atomic import FilePath, atomic_write
-from regulode.model import Kinetics, Observed, SSystem
+from regulode.model import Kinetics, Observed, Refit, SSystem, Stimulus
 from regulode.model.kinetics import nonzero_orders
 
 FORMAT_VERSION = 1
@@ -34,10 +34,7 @@ def write_model(model: SSystem, path: FilePath) -> None:
         "quality": _columns(model.quality),
         "held_out": _columns(model.held_out, names="name"),
         "courses": [_course(course) for course in model.courses],
-        "resamples": [
-            {**_constants(refit), "g": nonzero_orders(refit.g), "h": nonzero_orders(refit.h)}
-            for refit in model.resamples
-        ],
+        "resamples": [_sparse(refit) for refit in model.resamples],
         "record": dict(model.record),
     }
     lines = (f'"{name}": {json.dumps(value, allow_nan=False)}' for name, value in fields.items())
@@ -92,8 +89,26 @@ def _columns(table: pd.DataFrame | None, names: str = "") -> dict[str, Any] | No
 
 
 def _course(course: Observed) -> dict[str, Any]:
-    arrays = {name: _plain(getattr(course, name)) for name in ("times", "start", "levels")}
-    return {"name": course.name, "factors": dict(course.factors), **arrays}
+    return {
+        "name": course.name,
+        "condition": course.condition,
+        "factors": dict(course.factors),
+        "stimuli": _triples(course.stimuli),
+        **{name: _plain(getattr(course, name)) for name in ("times", "start", "levels")},
+    }
+
+
+def _sparse(refit: Refit) -> dict[str, Any]:
+    return {
+        **_constants(refit.kinetics),
+        "g": nonzero_orders(refit.kinetics.g),
+        "h": nonzero_orders(refit.kinetics.h),
+        "stimuli": [_triples(stimuli) for stimuli in refit.stimuli],
+    }
+
+
+def _triples(stimuli: tuple[Stimulus, ...]) -> list[tuple[int, float, float | None]]:
+    return [(gene, factor, None if until == np.inf else until) for gene, factor, until in stimuli]
 
 
 def _model(fields: Mapping[str, Any]) -> SSystem:
@@ -116,10 +131,7 @@ def _model(fields: Mapping[str, Any]) -> SSystem:
         quality=_table(quality, _QUALITY, genes) if quality else None,
         courses=tuple(_observed(course, size) for course in fields.get("courses", ())),
         held_out=_table(held_out, _HELD_OUT, held_out["name"]) if held_out else None,
-        resamples=tuple(
-            _kinetics(refit, _dense(refit["g"], size), _dense(refit["h"], size), size)
-            for refit in fields.get("resamples", ())
-        ),
+        resamples=tuple(_refit(refit, size) for refit in fields.get("resamples", ())),
         record=dict(fields.get("record", {})),
     )
 
@@ -131,6 +143,23 @@ def _kinetics(fields: Mapping[str, Any], g: Any, h: Any, size: int) -> Kinetics:
     if "ceiling" in fields:
         extensions["ceiling"] = [np.inf if top is None else top for top in fields["ceiling"]]
     return Kinetics(fields["alpha"], fields["beta"], g, h, **extensions)
+
+
+def _refit(fields: Mapping[str, Any], size: int) -> Refit:
+    kinetics = _kinetics(fields, _dense(fields["g"], size), _dense(fields["h"], size), size)
+    return Refit(kinetics, tuple(_stimuli(triples, size) for triples in fields["stimuli"]))
+
+
+def _stimuli(triples: list[tuple[int, float, float | None]], size: int) -> tuple[Stimulus, ...]:
+    found = tuple(
+        Stimulus(int(g), float(f), np.inf if t is None else float(t)) for g, f, t in triples
+    )
+    for gene, factor, until in found:
+        valid = 0 <= gene < size and 0 < factor < np.inf and until > 0
+        require(
+            valid, "a stimulus", "a gene's position, a factor and a time", (gene, factor, until)
+        )
+    return found
 
 
 def _dense(orders: list[tuple[int, int, float]], size: int) -> Floats:
@@ -161,4 +190,6 @@ def _observed(course: Mapping[str, Any], size: int) -> Observed:
         levels=np.array(course["levels"], dtype=float).reshape(len(times), size),
         start=_state(course["start"], size),
         factors={gene: float(factor) for gene, factor in course["factors"].items()},
+        condition=str(course["condition"]),
+        stimuli=_stimuli(course["stimuli"], size),
     )

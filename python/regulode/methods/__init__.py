@@ -14,3 +14,11 @@ METHODS = {
     "regard": ("iregard", "RegardOptions"),
 }
 """For each method its module here, and the class of its options in that module."""
+
+DEFAULT_FIT_METHOD = "stepwise"
+FIT_METHODS = {
+    "stepwise": ("stepwise", "Options"),
+    "iregard": ("iregard", "Options"),
+    "regard": ("iregard", "RegardOptions"),
+}
+"""Likewise. Each has ``fit(study, candidates, options, runner, seed) -> regulode.model.Fit``."""

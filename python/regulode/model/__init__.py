@@ -1,7 +1,7 @@
 """The ODE model that `fit` gives: its equations, its fit and its predictions."""
 
-from regulode.model.evidence import Fit, Observed
-from regulode.model.kinetics import Kinetics, SimulationError
+from regulode.model.evidence import Fit, Observed, Refit
+from regulode.model.kinetics import Kinetics, SimulationError, Stimulus
 from regulode.model.ssystem import SSystem
 
-__all__ = ["Fit", "Kinetics", "Observed", "SSystem", "SimulationError"]
+__all__ = ["Fit", "Kinetics", "Observed", "Refit", "SSystem", "SimulationError", "Stimulus"]

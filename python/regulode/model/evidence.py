@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from regulode.arrays import Floats
-from regulode.model.kinetics import Kinetics
+from regulode.model.kinetics import Kinetics, Stimulus
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,19 @@ class Fit:
     courses: tuple[Floats, ...]
     """For each course of the study, times x genes: each gene simulated alone, with its regulators
     taken from the data. The first row is the state from which the course starts."""
+    stimuli: tuple[tuple[Stimulus, ...], ...] = ()
+    """For each course, if the method looks for them."""
+    steady: Floats | None = None
+    """Steady-state samples x genes, fitted like `courses`, if the method uses them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    """A fit to resampled data."""
+
+    kinetics: Kinetics
+    stimuli: tuple[tuple[Stimulus, ...], ...] = ()
+    """As in `Fit`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +46,6 @@ class Observed:
     """The fitted first state."""
     factors: Mapping[str, float] = field(default_factory=dict)
     """The factor on the production of each perturbed gene."""
+    condition: str = ""
+    stimuli: tuple[Stimulus, ...] = ()
+    """The fitted direct effects of its treatment."""

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -31,6 +33,14 @@ class SimulationError(InputError):
 
     def __str__(self) -> str:
         return _FAILURES[self.kind].format(self._name)
+
+
+class Stimulus(NamedTuple):
+    """A treatment's direct effect: it multiplies one gene's alpha from time 0 to ``until``."""
+
+    gene: int
+    factor: float
+    until: float = np.inf
 
 
 class Kinetics:
@@ -83,30 +93,50 @@ class Kinetics:
         start: ArrayLike,
         times: ArrayLike,
         factors: ArrayLike = 1.0,
+        stimuli: Sequence[Stimulus] = (),
         control: Control | None = None,
     ) -> Floats:
-        """Times x genes, from ``start`` at the first of ``times``."""
-        moments = np.asarray(times, dtype=float).tolist()
-        return self._run(start, factors, moments, control).reshape(-1, len(self))
+        """Times x genes, from ``start`` at the first of ``times``, which increase."""
+        elapsed = np.asarray(times, dtype=float)
+        elapsed, control = elapsed - elapsed[0], control or Control(1)
+        ends = sorted({0.0, elapsed[-1], *(s.until for s in stimuli if s.until < elapsed[-1])})
+        stops = np.union1d(elapsed, ends)
+        levels = self._run(start, factors, [0.0], (), control)
+        for begin, end in pairwise(ends):
+            moments = stops[(begin <= stops) & (stops <= end)].tolist()
+            acting = [stimulus for stimulus in stimuli if stimulus.until >= end]
+            levels = np.vstack(
+                [levels, self._run(levels[-1], factors, moments, acting, control)[1:]]
+            )
+        return levels[np.searchsorted(stops, elapsed)]
 
     def steady_state(
-        self, start: ArrayLike, factors: ArrayLike = 1.0, control: Control | None = None
+        self,
+        start: ArrayLike,
+        factors: ArrayLike = 1.0,
+        stimuli: Sequence[Stimulus] = (),
+        control: Control | None = None,
     ) -> Floats:
-        """The levels at which the system comes to rest from ``start``."""
-        return self._run(start, factors, None, control)
+        """The levels at which the system comes to rest from ``start``, once pulses have passed."""
+        lasting = [stimulus for stimulus in stimuli if stimulus.until == np.inf]
+        levels: Floats = self._run(start, factors, None, lasting, control or Control(1))[0]
+        return levels
 
     def _run(
         self,
         start: ArrayLike,
         factors: ArrayLike,
         times: list[float] | None,
-        control: Control | None,
+        stimuli: Sequence[Stimulus],
+        control: Control,
     ) -> Floats:
         first, scaling = (np.full(len(self), v, dtype=float).tolist() for v in (start, factors))
-        levels, failure = self._system.run(first, scaling, times, control or Control(1))
+        pushes = [(stimulus.gene, stimulus.factor) for stimulus in stimuli]
+        system = self._system.stimulated(pushes) if pushes else self._system
+        levels, failure = system.run(first, scaling, times, control)
         if failure:
             raise SimulationError(*failure)
-        return levels
+        return levels.reshape(-1, len(self))
 
     @cached_property
     def _system(self) -> CoupledSystem:

@@ -8,13 +8,15 @@ import pandas as pd
 from regulode._core import Control
 from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
-from regulode.model.kinetics import Kinetics, SimulationError
+from regulode.model.kinetics import Kinetics, SimulationError, Stimulus
 from regulode.model.scenario import Genes, Scenario, listed, positions
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem
+
+Stimuli = tuple[Stimulus, ...]
 
 POINTS = 101
 LEVEL = 0.9
@@ -54,7 +56,12 @@ def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: flo
     runs = []
     for refit in model.resamples:
         try:
-            runs.append(_solve(refit, scenario, times))
+            stimuli = (
+                ()
+                if scenario.course is None or not refit.stimuli
+                else refit.stimuli[scenario.course]
+            )
+            runs.append(_solve(refit.kinetics, stimuli, scenario, times))
         except SimulationError:
             continue
     failed = f"{len(model.resamples) - len(runs)} of {len(model.resamples)} refits"
@@ -78,10 +85,9 @@ def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: flo
 def screen(model: "SSystem", genes: Genes, scenario: Scenario, threads: int | None) -> pd.DataFrame:
     chosen = positions(listed(genes, model.genes), model.genes)
     usual = _levels(model, scenario, None)[0]
+    data = model.kinetics, _stimuli(model, scenario), scenario.factors, usual, chosen
     with Runner(threads) as runner:
-        found = runner.round(
-            "Knockouts", _knock_out, (model.kinetics, usual, chosen), model.genes, 16
-        )
+        found = runner.round("Knockouts", _knock_out, data, model.genes, 16)
     outcomes = np.array(_OUTCOMES)[found["outcome"]]
     ranked = pd.DataFrame({"knockout": model.genes, "effect": found["effect"], "outcome": outcomes})
     changes = pd.DataFrame(found["changes"], columns=[model.genes[gene] for gene in chosen])
@@ -90,16 +96,16 @@ def screen(model: "SSystem", genes: Genes, scenario: Scenario, threads: int | No
 
 
 def _knock_out(
-    data: tuple[Kinetics, Floats, Indices], _: None, block: Block, control: Control
+    data: tuple[Kinetics, Stimuli, Floats, Floats, Indices], _: None, block: Block, control: Control
 ) -> Result:
-    kinetics, usual, chosen = data
+    kinetics, stimuli, factors, usual, chosen = data
     genes = np.arange(len(kinetics))
     lowest = _LOWEST_SHARE * np.where(usual > 0, usual, kinetics.unit)
     outcome, effect = np.zeros(len(block), dtype=np.int8), np.full(len(block), np.nan)
     changes = np.full((len(block), len(chosen)), np.nan)
     for row, gene in enumerate(block):
         try:
-            levels = kinetics.steady_state(usual, genes != gene, control)
+            levels = kinetics.steady_state(usual, factors * (genes != gene), stimuli, control)
         except SimulationError as error:
             outcome[row] = _OUTCOMES.index(error.kind)
         else:
@@ -113,13 +119,19 @@ def _knock_out(
 
 def _levels(model: "SSystem", scenario: Scenario, times: Floats | None) -> Floats:
     try:
-        return _solve(model.kinetics, scenario, times)
+        return _solve(model.kinetics, _stimuli(model, scenario), scenario, times)
     except SimulationError as error:
         raise SimulationError(error.kind, error.gene, model.genes) from None
 
 
-def _solve(kinetics: Kinetics, scenario: Scenario, times: Floats | None) -> Floats:
+def _stimuli(model: "SSystem", scenario: Scenario) -> Stimuli:
+    return () if scenario.course is None else model.courses[scenario.course].stimuli
+
+
+def _solve(
+    kinetics: Kinetics, stimuli: Stimuli, scenario: Scenario, times: Floats | None
+) -> Floats:
     start = kinetics.steady_state(scenario.start) if scenario.settle_first else scenario.start
     if times is None:
-        return kinetics.steady_state(start, scenario.factors)[None]
-    return kinetics.trajectory(start, times, scenario.factors)
+        return kinetics.steady_state(start, scenario.factors, stimuli)[None]
+    return kinetics.trajectory(start, times, scenario.factors, stimuli)

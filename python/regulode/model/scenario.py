@@ -11,6 +11,7 @@ import pandas as pd
 from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
 from regulode.model.evidence import Observed
+from regulode.study.names import match_names, some
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem
@@ -33,6 +34,8 @@ class Scenario:
     """On each gene's production."""
     settle_first: bool = False
     """Whether the unperturbed system comes to rest from `start` before time 0."""
+    course: int | None = None
+    """The course whose stimuli act."""
 
     @classmethod
     def of(
@@ -41,6 +44,7 @@ class Scenario:
         knockout: Genes = (),
         knockdown: Changes = (),
         overexpress: Changes = (),
+        course: str | Observed | None = None,
         start: Start = None,
     ) -> Self:
         lowered = _factors(knockdown, KNOCKDOWN, model.genes)
@@ -55,13 +59,12 @@ class Scenario:
         for position, (name, factor) in zip(found, changes, strict=True):
             if chosen.setdefault(position, factor) != factor:
                 raise InputError(f"{name} is perturbed in two ways. Keep one of them.")
-        factors = np.ones(len(model.genes))
+        number = None if course is None else _course_number(model, course)
+        own = {} if number is None else model.courses[number].factors
+        factors = np.array([own.get(gene, 1.0) for gene in model.genes])
         factors[list(chosen)] = list(chosen.values())
-        return cls(_first_state(model, start), factors, isinstance(start, str) and start == STEADY)
-
-    @classmethod
-    def of_course(cls, model: "SSystem", course: Observed) -> Self:
-        return cls(course.start, np.array([course.factors.get(gene, 1.0) for gene in model.genes]))
+        first = model.start if number is None else model.courses[number].start
+        return cls(_first_state(model, first, start), factors, isinstance(start, str), number)
 
 
 def listed(names: Genes, known: Sequence[str] = ()) -> list[str]:
@@ -71,21 +74,30 @@ def listed(names: Genes, known: Sequence[str] = ()) -> list[str]:
     return [names] if names in known else [n.strip() for n in names.split(",") if n.strip()]
 
 
-def positions(names: Sequence[str], genes: Sequence[str], holder: str = "model") -> Indices:
+def positions(
+    names: Sequence[str], genes: Sequence[str], holder: str = "model", remark: str = ""
+) -> Indices:
     """Where each name is in ``genes``. Refuses a name that is not there."""
-    index = {gene: position for position, gene in enumerate(genes)}
-    found = np.array([index.get(name, -1) for name in names], dtype=int)
+    found = match_names(names, genes)
     absent = [name for name, position in zip(names, found, strict=True) if position < 0]
     if absent:
-        close = get_close_matches(absent[0], genes)
-        hint = f"Did you mean {' or '.join(close)}?" if close else f"It has {_some(genes)}."
-        raise InputError(f"The {holder} has no gene named {_some(absent)}. {hint}")
+        close = get_close_matches(min(absent), genes)
+        hint = f"Did you mean {' or '.join(close)}?" if close else f"It has {some(genes)}."
+        raise InputError(f"The {holder} has no gene named {some(absent)}. {hint}{remark}")
     return found
 
 
-def _some(names: Sequence[str], most: int = 5) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
+def _course_number(model: "SSystem", course: str | Observed) -> int:
+    """By its name, or else the first of that condition."""
+    if isinstance(course, Observed):
+        return model.courses.index(course)
+    names = [each.name for each in model.courses]
+    for labels in names, [each.condition for each in model.courses]:
+        if (found := match_names([str(course)], labels)[0]) >= 0:
+            return labels.index(labels[found])
+    raise InputError(
+        f"The model has no course named {course!r}. It has {some(names, 10) or 'none'}."
+    )
 
 
 def _factors(changes: Changes, default: float, genes: Sequence[str]) -> list[tuple[str, float]]:
@@ -104,16 +116,10 @@ def _factor(entry: str, default: float, genes: Sequence[str]) -> tuple[str, floa
         raise InputError(f"In {entry!r}, write a number after the '=', as in GAL4=0.2.") from None
 
 
-def _first_state(model: "SSystem", start: Start) -> Floats:
-    if start is None:
-        return model.start
-    if isinstance(start, str):
-        states = {course.name: course.start for course in model.courses} | {STEADY: model.start}
-        if start not in states:
-            raise InputError(
-                f"The model has no starting state named {start!r}. It has {_some([*states], 20)}."
-            )
-        return states[start]
+def _first_state(model: "SSystem", usual: Floats, start: Start) -> Floats:
+    if start is None or isinstance(start, str):
+        require(start in (None, STEADY), "start", f"{STEADY!r} or levels by gene", start)
+        return usual
     if isinstance(start, pd.DataFrame):
         start = start.iloc[-1]
     levels = {
@@ -121,6 +127,6 @@ def _first_state(model: "SSystem", start: Start) -> Floats:
     }
     for name, level in levels.items():
         require(0 <= level < np.inf, f"The starting level of {name}", "at least 0", float(level))
-    state = model.start.copy()
+    state = usual.copy()
     state[positions([*levels], model.genes)] = list(levels.values())
     return state

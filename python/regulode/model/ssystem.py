@@ -10,7 +10,7 @@ import pandas as pd
 from regulode.arrays import Floats
 from regulode.io.atomic import FilePath
 from regulode.model import predict, text
-from regulode.model.evidence import Observed
+from regulode.model.evidence import Observed, Refit
 from regulode.model.kinetics import Kinetics
 from regulode.model.scenario import Changes, Genes, Scenario, Start
 
@@ -36,10 +36,10 @@ class SSystem:
     which that fit explains, and ``coupled_error`` when all genes are simulated together (NaN if
     that diverges). Errors are root mean squares, as a share of the gene's root mean square."""
     courses: tuple[Observed, ...] = ()
-    """The time courses behind the fit; of a large study, the first few."""
+    """The time courses behind the fit; of a large study, the later ones with fewer times."""
     held_out: pd.DataFrame | None = None
     """By experiment left out of the fit: its ``error``, and the ``no_change_error`` to beat."""
-    resamples: tuple[Kinetics, ...] = ()
+    resamples: tuple[Refit, ...] = ()
     """Refits on resampled data, from which `bands` come."""
     record: Mapping[str, Any] = field(default_factory=dict)
     """How it was made (version, method, seed, options, notes), as plain JSON values."""
@@ -93,6 +93,7 @@ class SSystem:
         *,
         knockdown: Changes = (),
         overexpress: Changes = (),
+        course: str | None = None,
         start: Start = None,
         steady_state: bool = False,
         until: float | None = None,
@@ -102,10 +103,11 @@ class SSystem:
 
         A knocked-out gene is absent throughout. ``knockdown`` halves a gene's production and
         ``overexpress`` doubles it, unless a factor is given: ``knockdown={"GAL4": 0.2}``.
-        ``start`` is the name of a course, ``"steady"`` for the unperturbed steady state, or levels
-        by gene. Raises `SimulationError` if the model diverges or never comes to rest.
+        ``course`` names a time course whose first state and treatment to take. ``start`` is
+        ``"steady"`` for the unperturbed steady state, or levels by gene.
+        Raises `SimulationError` if the model diverges or never comes to rest.
         """
-        scenario = Scenario.of(self, knockout, knockdown, overexpress, start)
+        scenario = Scenario.of(self, knockout, knockdown, overexpress, course, start)
         return predict.simulate(self, scenario, predict.grid(self, steady_state, until, points))
 
     def bands(
@@ -114,6 +116,7 @@ class SSystem:
         *,
         knockdown: Changes = (),
         overexpress: Changes = (),
+        course: str | None = None,
         start: Start = None,
         steady_state: bool = False,
         until: float | None = None,
@@ -122,23 +125,33 @@ class SSystem:
     ) -> pd.DataFrame:
         """`simulate` in long form: ``time``, ``gene``, ``value``, and the ``low`` and ``high`` ends
         of the band that holds ``level`` of the refits. Needs ``fit(..., resamples=N)``."""
-        scenario = Scenario.of(self, knockout, knockdown, overexpress, start)
+        scenario = Scenario.of(self, knockout, knockdown, overexpress, course, start)
         return predict.bands(self, scenario, predict.grid(self, steady_state, until, points), level)
 
     def screen(
-        self, genes: Genes = (), *, start: Start = None, threads: int | None = None
+        self,
+        genes: Genes = (),
+        *,
+        knockout: Genes = (),
+        knockdown: Changes = (),
+        overexpress: Changes = (),
+        course: str | None = None,
+        start: Start = None,
+        threads: int | None = None,
     ) -> pd.DataFrame:
         """Every single knockout, ranked by its effect on the steady state of ``genes`` (or of all).
 
         ``effect`` is the root mean square of the log2 fold changes, the knocked-out gene aside.
         Each of ``genes`` has a column of its own log2 fold change. Where ``outcome`` is not
-        ``steady`` there is no steady state, and the figures are missing.
+        ``steady`` there is no steady state, and the figures are missing. The other options
+        set the background, as in `simulate`.
         """
-        return predict.screen(self, genes, Scenario.of(self, start=start), threads)
+        scenario = Scenario.of(self, knockout, knockdown, overexpress, course, start)
+        return predict.screen(self, genes, scenario, threads)
 
     def replay(self, course: Observed, points: int = predict.POINTS) -> pd.DataFrame:
         """The trajectory of all genes together over one of `courses`, to set beside its data."""
-        scenario = Scenario.of_course(self, course)
+        scenario = Scenario.of(self, course=course)
         return predict.simulate(self, scenario, np.linspace(*course.times[[0, -1]], points))
 
     def save(self, path: FilePath) -> None:

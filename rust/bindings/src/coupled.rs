@@ -50,6 +50,10 @@ impl CoupledSystem {
         Ok(Self(System::new(genes)))
     }
 
+    fn stimulated(&self, stimuli: Vec<(usize, f64)>) -> Self {
+        Self(self.0.stimulated(&stimuli))
+    }
+
     /// Levels at each of `times`, row by row, or with no times the steady state.
     fn run<'py>(
         &self,

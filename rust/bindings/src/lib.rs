@@ -8,6 +8,7 @@ mod evolve;
 mod metrics;
 mod rows;
 mod sparse;
+mod stepwise;
 
 use pyo3::prelude::*;
 
@@ -30,5 +31,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<coupled::CoupledSystem>()?;
     module.add_function(wrap_pyfunction!(boost::accumulate_lags, module)?)?;
     module.add_class::<boost::Design>()?;
+    module.add_function(wrap_pyfunction!(stepwise::search_structures, module)?)?;
     Ok(())
 }

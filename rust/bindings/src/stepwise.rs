@@ -12,12 +12,11 @@ use crate::control::Control;
 type Matrix<'py, T = f64> = PyReadonlyArray2<'py, T>;
 type Output<'py, T = f64> = Bound<'py, PyArray2<T>>;
 
-/// Observed values, weights, shifts, least variances, doses, inputs and costs, a row per target.
+/// Observed values, weights, the shift, doses, inputs and costs. Matrices have a row per target.
 type Targets<'py> = (
     Matrix<'py>,
     Matrix<'py>,
-    Vec<f64>,
-    Vec<f64>,
+    f64,
     Matrix<'py, f32>,
     Matrix<'py, u32>,
     Matrix<'py>,
@@ -28,7 +27,13 @@ type Targets<'py> = (
 #[pyfunction]
 pub fn search_structures<'py>(
     py: Python<'py>,
-    design: (Vec<Vec<f64>>, usize, PyReadonlyArray1<'py, u32>, Matrix<'py>, usize),
+    design: (
+        Vec<Vec<f64>>,
+        usize,
+        PyReadonlyArray1<'py, u32>,
+        Matrix<'py>,
+        usize,
+    ),
     targets: Targets<'py>,
     firsts: PyReadonlyArray3<'py, f64>,
     settings: ([[f64; 4]; CONSTANTS + 1], usize, f64, usize),
@@ -43,20 +48,21 @@ pub fn search_structures<'py>(
         min_order,
         tries,
     };
-    let (observed, weights, shifts, variances, doses, candidates, costs) = &targets;
+    let (observed, weights, shift, doses, candidates, costs) = &targets;
     let target = |i: usize| -> PyResult<_> {
         Ok(Target {
             positions,
             observed: row(observed, i)?,
             weights: row(weights, i)?,
-            shift: shifts[i],
-            least_variance: variances[i],
+            shift: *shift,
             doses: row(doses, i)?,
             inputs: row(candidates, i)?,
             costs: row(costs, i)?,
         })
     };
-    let targets = (0..shifts.len()).map(target).collect::<PyResult<Vec<_>>>()?;
+    let targets = (0..costs.shape()[0])
+        .map(target)
+        .collect::<PyResult<Vec<_>>>()?;
     let (slots, firsts) = (costs.shape()[1], firsts.as_array());
     let mut models = Array2::from_elem((targets.len(), firsts.len_of(Axis(2))), f64::NAN);
     let mut curves = Array2::zeros((targets.len(), width));
@@ -65,13 +71,18 @@ pub fn search_structures<'py>(
         let steady_states = width - grid.points();
         let design = Design::new(grid, steady_states, inputs, *genes);
         for (i, (target, attempts)) in targets.iter().zip(firsts.outer_iter()).enumerate() {
-            let attempts: Vec<_> = attempts.outer_iter().map(|r| model(r.to_vec(), slots)).collect();
+            let attempts: Vec<_> = attempts
+                .outer_iter()
+                .map(|r| model(r.to_vec(), slots))
+                .collect();
             let found = search(level, &design, target, &settings, &attempts, control)?;
             let starts = (slots..).zip(found.model.starts);
             for (column, value) in found.model.terms.into_iter().chain(starts) {
                 models[[i, column]] = value;
             }
-            curves.row_mut(i).assign(&numpy::ndarray::aview1(&found.curve));
+            curves
+                .row_mut(i)
+                .assign(&numpy::ndarray::aview1(&found.curve));
             control.advance(1.0)?;
         }
         Ok(())

@@ -12,6 +12,7 @@ pub mod rows;
 pub mod simd;
 pub mod sparse;
 pub mod ssystem;
+pub mod stepwise;
 
 pub use control::Control;
 pub use error::{Error, Result};

@@ -52,6 +52,15 @@ impl System {
         &self.genes
     }
 
+    /// The same system with the alpha of some genes multiplied, as by a stimulus.
+    pub fn stimulated(&self, stimuli: &[(usize, f64)]) -> Self {
+        let mut system = self.clone();
+        for &(gene, factor) in stimuli {
+            system.genes[gene].alpha *= factor;
+        }
+        system
+    }
+
     /// Log levels to start from. A knocked-out gene is absent throughout.
     pub(super) fn logs_of(&self, levels: &[f64], factors: &[f64]) -> Vec<f64> {
         let log = |i: usize| match factors[i] {

@@ -46,7 +46,8 @@ impl Normal {
                 curvature[i * size + j] = dot(column, &response.columns[j].rest) / variance;
             }
             curvature[i * size + i] += precision;
-            let pull = dot(column, &response.residuals.rest) / variance - precision * (value - mean);
+            let pull =
+                dot(column, &response.residuals.rest) / variance - precision * (value - mean);
             pinned.push((value <= low && pull < 0.0) || (value >= high && pull > 0.0));
             gradient.push(if pinned[i] { 0.0 } else { pull });
         }
@@ -117,12 +118,20 @@ fn expected_gain(problem: &Problem, normal: &Normal, response: &Response) -> f64
 
 fn stepped(problem: &Problem, from: &Model, near: &Response, step: &[f64], damping: f64) -> Model {
     let mut model = from.clone();
-    let mut moves: Vec<_> = near.residuals.starts.iter().map(|m| m / (1.0 + damping)).collect();
+    let mut moves: Vec<_> = near
+        .residuals
+        .starts
+        .iter()
+        .map(|m| m / (1.0 + damping))
+        .collect();
     for (((slot, value), step), column) in model.terms.iter_mut().zip(step).zip(&near.columns) {
         let (_, _, low, high) = problem.prior(*slot);
         let step = (*value + step).clamp(low, high) - *value;
         *value = (*value + step).clamp(low, high);
-        moves.iter_mut().zip(&column.starts).for_each(|(m, share)| *m -= step * share);
+        moves
+            .iter_mut()
+            .zip(&column.starts)
+            .for_each(|(m, share)| *m -= step * share);
     }
     let lowest = (problem.target.shift + LOWEST_START).log2();
     for (start, step) in model.starts.iter_mut().zip(moves) {

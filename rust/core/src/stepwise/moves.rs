@@ -25,7 +25,9 @@ impl Move {
             model.terms.remove(index);
         }
         if let Some((slot, value)) = self.add {
-            model.terms.push((slot, if self.drop.is_some() { value } else { 0.0 }));
+            model
+                .terms
+                .push((slot, if self.drop.is_some() { value } else { 0.0 }));
         }
         model
     }
@@ -58,12 +60,22 @@ pub fn ranked(level: Level, problem: &Problem, model: &Model) -> Vec<Move> {
     let removal = |i: usize| Move {
         add: None,
         drop: Some(i),
-        change: change(-terms[i].1.powi(2) / variances[i], -costs[terms[i].0], size - 1),
+        change: change(
+            -terms[i].1.powi(2) / variances[i],
+            -costs[terms[i].0],
+            size - 1,
+        ),
     };
     let mut moves: Vec<_> = optional().map(removal).collect();
     for (&slot, column) in slots[size..].iter().zip(others) {
         let product = |other: &[f64]| dot(&column.rest, other) / normal.variance;
-        let overlap = |i: usize| if normal.pinned[i] { 0.0 } else { product(&own[i].rest) };
+        let overlap = |i: usize| {
+            if normal.pinned[i] {
+                0.0
+            } else {
+                product(&own[i].rest)
+            }
+        };
         let overlaps: Vec<_> = (0..size).map(overlap).collect();
         let shares = factor.solve(overlaps.clone());
         let (_, precision, low, high) = problem.prior(slot);
@@ -91,7 +103,9 @@ pub fn ranked(level: Level, problem: &Problem, model: &Model) -> Vec<Move> {
             }
         };
         let inputs = optional().filter(|&i| slot >= CONSTANTS && terms[i].0 >= CONSTANTS);
-        let swaps = inputs.filter(|&i| fits || problem.is_regulator(terms[i].0)).map(swap);
+        let swaps = inputs
+            .filter(|&i| fits || problem.is_regulator(terms[i].0))
+            .map(swap);
         moves.extend(swaps.min_by(|a, b| a.change.total_cmp(&b.change)));
     }
     moves.retain(|candidate| candidate.change.is_finite());

@@ -63,11 +63,9 @@ pub struct Target<'a> {
     /// Increasing, one for each observation.
     pub positions: &'a [u32],
     pub observed: &'a [f64],
-    /// An observation with a weight of 0 is ignored.
+    /// The highest inverse variance that each can have. An observation with 0 is ignored.
     pub weights: &'a [f64],
     pub shift: f64,
-    /// The variance of a weighted residual is taken to be at least this.
-    pub least_variance: f64,
     /// For each series and then each steady state, the factor on production.
     pub doses: &'a [f32],
     /// The input of each slot after the constants.
@@ -115,7 +113,12 @@ impl<'a> Problem<'a> {
             ("costs", target.costs.len(), CONSTANTS + target.inputs.len()),
         ];
         for (name, found, expected) in lengths {
-            require(found == expected, name, format_args!("of length {expected}"), found)?;
+            require(
+                found == expected,
+                name,
+                format_args!("of length {expected}"),
+                found,
+            )?;
         }
         let row = |i: usize| Row {
             position: target.positions[i] as usize,
@@ -154,12 +157,16 @@ impl<'a> Problem<'a> {
 
     /// Whether a term is too small to keep.
     pub fn is_negligible(&self, slot: usize, value: f64) -> bool {
-        let least = if slot < CONSTANTS { 1e-6 } else { self.settings.min_order };
+        let least = if slot < CONSTANTS {
+            1e-6
+        } else {
+            self.settings.min_order
+        };
         self.target.costs[slot] > 0.0 && value.abs() < least
     }
 
     pub fn variance(&self, squares: f64) -> f64 {
-        (squares / self.count).max(self.target.least_variance)
+        (squares / self.count).max(1.0)
     }
 
     /// Minus twice the log likelihood of a sum of squares, at its best variance.

@@ -45,14 +45,19 @@ pub struct Projected {
 /// Linearises `model` in `slots`. Those that it does not use are at 0.
 pub fn respond(level: Level, problem: &Problem, model: &Model, slots: &[usize]) -> Response {
     let slots = slots.iter().map(|&slot| Nudge::Slot(slot));
-    let nudges: Vec<_> = [Nudge::Nothing, Nudge::Starts].into_iter().chain(slots).collect();
+    let nudges: Vec<_> = [Nudge::Nothing, Nudge::Starts]
+        .into_iter()
+        .chain(slots)
+        .collect();
     let positions: Vec<_> = problem.rows.iter().map(|row| row.position).collect();
     let shift = problem.target.shift as f32;
     let logs = dispatch!(level, simd => predict(simd, problem, model, &nudges, &positions, shift));
     let (base, rows) = (&logs[..positions.len()], &problem.rows);
     let change = |lane: usize| -> Vec<f64> {
         let nudged = logs[lane * rows.len()..].iter().zip(base).zip(rows);
-        nudged.map(|((to, from), row)| f64::from((to - from) / NUDGE) * row.root_weight).collect()
+        nudged
+            .map(|((to, from), row)| f64::from((to - from) / NUDGE) * row.root_weight)
+            .collect()
     };
     let starts = change(1);
     let norm = |rows: &std::ops::Range<usize>| dot(&starts[rows.clone()], &starts[rows.clone()]);
@@ -61,19 +66,24 @@ pub fn respond(level: Level, problem: &Problem, model: &Model, slots: &[usize]) 
         let take_up = |(rows, norm): (&std::ops::Range<usize>, &f64)| {
             let (rest, starts) = (&mut rest[rows.clone()], &starts[rows.clone()]);
             let share = dot(rest, starts) / (norm + START_RIDGE);
-            rest.iter_mut().zip(starts).for_each(|(r, s)| *r -= share * s);
+            rest.iter_mut()
+                .zip(starts)
+                .for_each(|(r, s)| *r -= share * s);
             share
         };
         let starts = problem.series.iter().zip(&norms).map(take_up).collect();
         Projected { rest, starts }
     };
     let pairs = rows.iter().zip(base);
-    let residuals: Vec<_> =
-        pairs.map(|(row, &log)| (row.observed - f64::from(log)) * row.root_weight).collect();
+    let residuals: Vec<_> = pairs
+        .map(|(row, &log)| (row.observed - f64::from(log)) * row.root_weight)
+        .collect();
     Response {
         squares: dot(&residuals, &residuals),
         residuals: project(residuals),
-        columns: (2..nudges.len()).map(|lane| project(change(lane))).collect(),
+        columns: (2..nudges.len())
+            .map(|lane| project(change(lane)))
+            .collect(),
     }
 }
 
@@ -111,7 +121,9 @@ fn predict<S: Simd>(
             match *nudge {
                 Nudge::Nothing => {}
                 Nudge::Starts => lift[lane] = NUDGE,
-                Nudge::Slot(slot) => lanes_of(slot, &mut constants, &mut orders, zero)[lane] += NUDGE,
+                Nudge::Slot(slot) => {
+                    lanes_of(slot, &mut constants, &mut orders, zero)[lane] += NUDGE
+                }
             }
         }
         let (rate, basal, saturation) = (constants[RATE], constants[BASAL], constants[SATURATION]);

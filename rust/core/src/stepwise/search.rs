@@ -67,7 +67,9 @@ impl Search<'_> {
         loop {
             let fitted = fit(self.level, self.problem, model, goal);
             model = fitted.model.clone();
-            model.terms.retain(|&(slot, value)| !self.problem.is_negligible(slot, value));
+            model
+                .terms
+                .retain(|&(slot, value)| !self.problem.is_negligible(slot, value));
             if model.terms.len() == fitted.model.terms.len() {
                 return fitted;
             }

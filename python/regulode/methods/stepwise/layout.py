@@ -1,0 +1,118 @@
+"""A study as the search sees it: rows of observations, on a grid of times, in units near 1."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from regulode.arrays import Floats, Indices
+from regulode.model.experiments import course_factors, sample_factors
+from regulode.study import Study
+
+PARTS = 4
+"""Each interval between samples is cut into this many. Regulators are tabulated at the cuts."""
+_MOST_STEPS = 4
+_MOST_STRETCH = 8
+"""The kernel gives a long interval more steps in proportion, up to this factor."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """A *row* is a time of a course, or after those a steady-state sample. A *position* is a cut
+    of a course, or after those a steady-state sample. Matrices have one gene per line."""
+
+    levels: Floats
+    """Genes x rows: the mean of the replicates over the gene's unit, NaN where there is none."""
+    counts: Floats
+    """Genes x rows: the number of replicates. 0 where the gene is missing or knocked out."""
+    spreads: Floats
+    """Genes x rows: the replicates' sum of squares about their mean."""
+    doses: Floats
+    """Genes x experiments (the courses, then the steady states): the factor on production."""
+    units: Floats
+    time_unit: float
+    """The median interval, in the study's unit."""
+    times: tuple[Floats, ...]
+    """For each course, its cuts in that unit, from 0."""
+    steps: int
+    """Of RK4, between two cuts."""
+    courses: tuple[slice, ...]
+    """The rows of each."""
+    cuts: tuple[slice, ...]
+    """The positions of each."""
+    positions: Indices
+    """Of each row."""
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        values = np.maximum(study.values, 0)
+        units = np.nansum(values, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
+        units[units == 0] = 1
+        steady = np.flatnonzero(np.isnan(study.times))
+        groups = [rows for course in study.courses for rows in course.samples]
+        levels, counts, spreads = _summarise(values / units, groups + list(steady[:, None]))
+        doses = np.array(
+            [*(course_factors(study, c) for c in study.courses), *sample_factors(study, steady)]
+        )
+        lengths = [len(course.times) for course in study.courses]
+        counts[np.repeat(doses == 0, lengths + [1] * len(steady), axis=0)] = 0
+
+        gaps = np.concatenate([np.diff(course.times) for course in study.courses])
+        time_unit = float(np.median(gaps))
+        unevenness = max(time_unit / gaps.min() / 2, gaps.max() / time_unit / _MOST_STRETCH)
+        times = tuple(_cut((c.times - c.times[0]) / time_unit) for c in study.courses)
+        cuts = _slices([len(moments) for moments in times])
+        sampled = [np.arange(span.start, span.stop, PARTS) for span in cuts]
+        positions = np.concatenate([*sampled, cuts[-1].stop + np.arange(len(steady))])
+        return cls(
+            levels=np.ascontiguousarray(levels.T),
+            counts=np.ascontiguousarray(counts.T),
+            spreads=np.ascontiguousarray(spreads.T),
+            doses=np.ascontiguousarray(doses.T, dtype=np.float32),
+            units=units,
+            time_unit=time_unit,
+            times=times,
+            steps=int(np.clip(round(unevenness), 1, _MOST_STEPS)),
+            courses=_slices(lengths),
+            cuts=cuts,
+            positions=positions.astype(np.uint32),
+        )
+
+    @property
+    def steady(self) -> slice:
+        """The rows of the steady states."""
+        return slice(self.courses[-1].stop, self.levels.shape[1])
+
+    @property
+    def width(self) -> int:
+        """The number of positions."""
+        return int(self.positions[-1]) + 1
+
+    @property
+    def longest_step(self) -> float:
+        longest = max(float(np.diff(moments).max()) for moments in self.times)
+        return max(1 / PARTS, longest / _MOST_STRETCH) / self.steps
+
+    def knocked_out(self) -> Floats:
+        """Genes x positions, true where the gene is absent."""
+        lengths = [len(moments) for moments in self.times]
+        ones = [1] * (self.doses.shape[1] - len(lengths))
+        return np.repeat(self.doses == 0, lengths + ones, axis=1)
+
+
+def _summarise(values: Floats, groups: list[Indices]) -> tuple[Floats, Floats, Floats]:
+    sizes = [len(rows) for rows in groups]
+    members, firsts = values[np.concatenate(groups)], np.cumsum([0, *sizes[:-1]])
+    counts = np.add.reduceat(np.isfinite(members).astype(float), firsts)
+    means = np.add.reduceat(np.nan_to_num(members), firsts) / np.where(counts, counts, np.nan)
+    deviations = np.nan_to_num(members - np.repeat(means, sizes, axis=0))
+    return means, counts, np.add.reduceat(deviations**2, firsts)
+
+
+def _cut(times: Floats) -> Floats:
+    return np.interp(np.arange(PARTS * (len(times) - 1) + 1) / PARTS, np.arange(len(times)), times)
+
+
+def _slices(lengths: list[int]) -> tuple[slice, ...]:
+    return tuple(slice(*ends) for ends in pairwise(np.cumsum([0, *lengths]).tolist()))

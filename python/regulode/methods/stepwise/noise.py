@@ -1,0 +1,97 @@
+"""How noise grows with the level, and how much each row counts."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from regulode.arrays import Floats
+from regulode.methods.stepwise.layout import Layout
+
+_SHIFTS = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
+"""In gene units. 0 suits noise in proportion to the level, and 3 noise that hardly depends on it."""
+_FIRST_SHIFT = 0.1
+_LEAST_DEVIATION = 0.005
+"""In log2. Closer fits than this tell of the integrator and the interpolation, not of the genes."""
+_BORROWED_ROWS = 10
+"""The variance of one course leans on that of all courses, as if on this many more rows."""
+_MOST_INFLATION = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Noise:
+    """Residuals are differences of ``log2(level + shift)``, on which noise is about even."""
+
+    shift: float
+    observed: Floats
+    """Genes x rows on that scale, NaN where a row says nothing of the gene."""
+    weights: Floats
+    """Genes x rows: inverse variances. The search raises the variance if it cannot reach it."""
+
+    @classmethod
+    def first(cls, layout: Layout) -> Self:
+        """Before any fit, only the replicates bound the variance."""
+        weights = layout.counts / _least_variance(layout, _FIRST_SHIFT)[:, None]
+        return cls(_FIRST_SHIFT, _observed(layout, _FIRST_SHIFT), weights)
+
+    @classmethod
+    def after(cls, layout: Layout, fitted: Floats, terms: Floats) -> Self:
+        """From the ``fitted`` levels (genes x rows) and the number of ``terms`` of each gene."""
+        shift = _best_shift(layout, fitted)
+        observed = _observed(layout, shift)
+        residuals = np.nan_to_num(observed - np.log2(fitted + shift)) * np.sqrt(layout.counts)
+        known = layout.counts > 0
+        total = known.sum(axis=1)
+        squares = (
+            residuals**2 * (total / np.maximum(total - terms - len(layout.courses), 1))[:, None]
+        )
+        least = _least_variance(layout, shift)
+        overall = squares.sum(axis=1) / np.maximum(total, 1)
+
+        def variance(rows: slice, prior: Floats) -> Floats:
+            own = squares[:, rows].sum(axis=1) + _BORROWED_ROWS * prior
+            mean: Floats = own / (known[:, rows].sum(axis=1) + _BORROWED_ROWS)
+            return mean
+
+        timed = variance(slice(layout.steady.start), overall)
+        inflation = _inflation(layout, residuals)
+        variances = np.empty_like(squares)
+        variances[:, layout.steady] = variance(layout.steady, overall)[:, None]
+        for rows in layout.courses:
+            variances[:, rows] = (np.maximum(variance(rows, timed), timed) * inflation)[:, None]
+        return cls(shift, observed, layout.counts / np.maximum(variances, least[:, None]))
+
+
+def _observed(layout: Layout, shift: float) -> Floats:
+    return np.log2(np.where(layout.counts > 0, layout.levels, np.nan) + shift)
+
+
+def _least_variance(layout: Layout, shift: float) -> Floats:
+    """That between replicates, if it is larger than the least that can be resolved."""
+    squares = np.nansum(layout.spreads / (np.log(2) * (layout.levels + shift + 1e-9)) ** 2, axis=1)
+    freedom = np.maximum(layout.counts - 1, 0).sum(axis=1)
+    return np.maximum(squares / np.maximum(freedom, 1), _LEAST_DEVIATION**2)
+
+
+def _best_shift(layout: Layout, fitted: Floats) -> float:
+    """The one under which the residuals of all genes are most likely (Box and Cox's criterion)."""
+    known = layout.counts > 0
+    counts, levels = known.sum(axis=1), np.where(known, layout.levels, 1)
+    fitted = np.where(known, fitted, 1)
+
+    def deviance(shift: float) -> float:
+        logs = np.log(levels + shift)
+        squares = (layout.counts * (logs - np.log(fitted + shift)) ** 2).sum(axis=1)
+        return float(counts @ np.log(squares + 1e-30) + 2 * logs[known].sum())
+
+    # A level of 0 has no logarithm, and as the shift nears 0 its likelihood grows without bound.
+    return min((shift for shift in _SHIFTS if shift >= 0.1 or levels.min() > 0), key=deviance)
+
+
+def _inflation(layout: Layout, residuals: Floats) -> Floats:
+    """Rows whose residuals follow each other are worth fewer: (1 + r) / (1 - r) make one."""
+    timed = residuals[:, : layout.steady.start]
+    products = timed[:, 1:] * timed[:, :-1]
+    products[:, [rows.stop - 1 for rows in layout.courses[:-1]]] = 0
+    correlation = np.clip(products.sum(axis=1) / ((timed**2).sum(axis=1) + 1e-30), 0, 0.99)
+    return np.minimum((1 + correlation) / (1 - correlation), _MOST_INFLATION)

@@ -1,0 +1,64 @@
+"""Treatments that act on genes directly, as inputs that the search may choose like regulators."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from regulode.arrays import Floats
+from regulode.methods.stepwise.layout import PARTS, Layout
+from regulode.study import Study
+
+HEIGHT = 2.0
+"""An input's value while it is on, in log2. An order of 1 is then a fourfold push."""
+_MOST = 100
+_FEWEST_TIMES_FOR_A_PULSE = 7
+
+
+@dataclass(frozen=True)
+class Window:
+    """A stimulus is on in ``courses`` from their start, for ``share`` of their intervals."""
+
+    courses: tuple[int, ...]
+    share: float
+
+    def last_cut(self, layout: Layout, course: int) -> int:
+        intervals = (len(layout.times[course]) - 1) // PARTS
+        return PARTS * round(self.share * intervals)
+
+
+def windows(study: Study, layout: Layout) -> list[Window]:
+    """Courses of one condition share their stimuli, if the study has several conditions."""
+    conditions = defaultdict(list)
+    for index, course in enumerate(study.courses):
+        conditions[course.condition].append(index)
+    groups = [tuple(courses) for courses in conditions.values()]
+    if len(groups) == 1:
+        groups = [(course,) for course in groups[0]]
+    # A lasting stimulus needs something to differ from: steady states, or else the calmest group.
+    control = () if np.isnan(study.times).any() else min(groups, key=lambda g: _unrest(layout, g))
+    lasting = [Window(group, 1.0) for group in groups if group != control]
+    pulses = [
+        Window(group, 0.5)
+        for group in groups
+        if min(len(study.courses[c].times) for c in group) >= _FEWEST_TIMES_FOR_A_PULSE
+    ]
+    return next(found for found in (lasting + pulses, lasting, []) if len(found) <= _MOST)
+
+
+def _unrest(layout: Layout, courses: tuple[int, ...]) -> float:
+    """How far the genes move from where they start."""
+    roots = [np.sqrt(layout.levels[:, layout.courses[course]]) for course in courses]
+    return float(np.nanmean(np.hstack([(part - part[:, :1]) ** 2 for part in roots])))
+
+
+def inputs(layout: Layout, found: list[Window]) -> Floats:
+    """Windows x positions."""
+    values = np.zeros((len(found), layout.width))
+    for row, window in zip(values, found, strict=True):
+        for course in window.courses:
+            cuts, last = row[layout.cuts[course]], window.last_cut(layout, course)
+            cuts[: last + 1] = HEIGHT
+            if window.share < 1:
+                cuts[last] /= 2
+    return values

@@ -1,50 +1,65 @@
 """The rounds of the method, in order, and the columns that they give."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
 from regulode.arrays import Array
 from regulode.errors import InputError
-from regulode.methods.fused.combine import calibrate, look_alikes
+from regulode.methods.boosting import cpu_seconds
+from regulode.methods.fused.combine import calibrate, misfit
 from regulode.methods.fused.findings import tell_findings
+from regulode.methods.fused.groups import look_alikes
 from regulode.methods.fused.learning import Learner
 from regulode.methods.fused.options import Options
 from regulode.methods.fused.rounds import Problem, Round, fit_block
 from regulode.methods.fused.terms import CURVES
+from regulode.methods.fused.trees import BOOSTING, boosting_evidence
 from regulode.methods.tables import Cost, EdgeTables
 from regulode.parallel import Result, Runner
 from regulode.study import Question
 
 FEWEST_STATES = 4
 BLOCK = 64
-# For each round: the most targets, and a target's steps times its terms. The first rounds only
-# learn what targets share, for which a sample is enough; genes come in the order of a hash.
-SCHEDULE = ((300, 2e4), (300, 1.2e5), (2000, 1.2e5), (2000, 1.2e5), (None, 3e6))
+# The first rounds only learn what targets share, for which a sample of them is enough. Genes come
+# in the order of a hash, so the first targets are such a sample.
+PILOT_TARGETS, LEARNING_TARGETS = 300, 2000
+# For each round: the most targets, and a target's steps times its terms.
+SCHEDULE = (
+    (PILOT_TARGETS, 2e4),
+    (PILOT_TARGETS, 1.2e5),
+    (LEARNING_TARGETS, 1.2e5),
+    (LEARNING_TARGETS, 1.2e5),
+    (None, 3e6),
+)
 FEWEST_STEPS, MOST_STEPS = 80, 6000
 
 
 def cost(question: Question, options: Options) -> Cost:
     """A forecast from the time of a step and the matrices that are alive at the peak."""
-    n_samples, n_regulators = len(question.study.samples), len(question.regulators)
-    n_targets, terms = len(question.targets), len(CURVES) * n_regulators
-    work = sum(
-        min(n_targets, most or n_targets)
-        * float(np.clip(work, FEWEST_STEPS * terms, MOST_STEPS * terms))
+    study, n_regulators, n_targets = question.study, len(question.regulators), len(question.targets)
+    replicates = sum(len(samples) - 1 for course in study.courses for samples in course.samples)
+    n_rows, terms = max(len(study.samples) - replicates, 1), len(CURVES) * n_regulators
+    steps = sum(
+        min(n_targets, most or n_targets) * _steps(work, n_rows, terms, options)
         for most, work in SCHEDULE
     )
-    seconds = options.effort * work * (4e-10 + 8e-12 * n_samples)
     pairs, learning_pairs = (
         n_targets * n_regulators,
-        min(n_targets, SCHEDULE[-2][0] or 0) * n_regulators,
+        min(n_targets, LEARNING_TARGETS) * n_regulators,
     )
-    return Cost(
-        seconds,
-        28 * pairs
-        + 40 * learning_pairs
-        + 20 * n_samples * terms
-        + 6 * question.study.values.nbytes,
+    seconds = steps * terms * (1e-9 + 1e-11 * n_rows) + 2 * cpu_seconds(
+        BOOSTING, options.engine, n_rows, pairs
     )
+    tables = max(28 * pairs, 60 * learning_pairs)
+    return Cost(seconds, tables + 20 * n_rows * terms + 6 * study.values.nbytes)
+
+
+def _steps(work: float, n_rows: int, n_terms: int, options: Options) -> int:
+    # Few rows give a flat posterior, which few steps cover.
+    steps = min(max(n_rows / 100, 0.3), 1) * work / n_terms
+    return math.ceil(options.effort * min(max(steps, FEWEST_STEPS), MOST_STEPS))
 
 
 def infer(question: Question, options: Options, runner: Runner, seed: int) -> EdgeTables:
@@ -56,18 +71,23 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
             f"with replicates counted once), and the method needs at least {FEWEST_STATES}. "
             "Add time points or conditions."
         )
-    names = [question.study.genes[gene] for gene in question.targets]
-    last, fitted = regress(problem, options, runner, names)
-    probability = calibrate(problem, fitted["edges"], fitted["effects"], last, options)
+    last, fitted = regress(problem, options, runner)
+    if options.boosting:
+        boosting = boosting_evidence(problem, options.engine, runner, seed)
+    else:
+        boosting = np.zeros_like(fitted["edges"])
+    doubt = misfit(last.damping) * options.coexpression
+    probability = calibrate(problem, last, fitted, boosting, doubt)
     tables: dict[str, Array] = {
         "score": probability,
         "sign": np.sign(fitted["effects"]).astype(np.int8),
         "probability": probability,
         "regression": np.minimum(fitted["edges"], 1, out=fitted["edges"]),
         "effect": fitted["effects"],
+        "boosting": boosting,
     }
     if problem.baseline is not None or question.prior is not None:
-        sources = problem.sources(range(len(names)))
+        sources = problem.sources(range(len(problem.targets)))
         for name, weight, source in zip(
             ("perturbation", "prior"), last.trust, sources, strict=True
         ):
@@ -78,23 +98,19 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
     for number, members in enumerate(groups, start=1):
         numbers[members] = number
     tables["group"] = np.broadcast_to(numbers, probability.shape)
-    tell_findings(question, problem, last, probability, groups)
+    tell_findings(question, problem, last, doubt, probability, groups)
     return tables
 
 
-def regress(
-    problem: Problem, options: Options, runner: Runner, names: list[str]
-) -> tuple[Round, Result]:
+def regress(problem: Problem, options: Options, runner: Runner) -> tuple[Round, Result]:
     """Runs every round, and gives the state and the result of the last."""
     learner = Learner(problem, options)
     shared = learner.first()
-    # Few rows give a flat posterior, which few steps cover.
-    effort = float(np.clip(len(problem.rows.parents) / 100, 0.3, 1))
     for number, (most, work) in enumerate(SCHEDULE, start=1):
-        steps = np.clip(effort * work / len(shared.terms.groups), FEWEST_STEPS, MOST_STEPS)
-        shared = replace(shared, steps=int(np.ceil(options.effort * steps)))
-        label = f"Round {number} of {len(SCHEDULE)}"
-        fitted = runner.round(label, fit_block, problem, names[:most], BLOCK, shared)
+        steps = _steps(work, len(problem.rows.parents), len(shared.terms.groups), options)
+        shared = replace(shared, steps=steps)
+        label = f"Regression {number} of {len(SCHEDULE)}"
+        fitted = runner.round(label, fit_block, problem, problem.names[:most], BLOCK, shared)
         if most is not None:
             shared = learner.next(shared, fitted)
     return shared, fitted

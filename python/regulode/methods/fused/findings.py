@@ -3,7 +3,6 @@
 import numpy as np
 
 from regulode.arrays import Floats, Indices
-from regulode.methods.fused.combine import misfit
 from regulode.methods.fused.rounds import Problem, Round
 from regulode.notes import note
 from regulode.study import Question
@@ -12,7 +11,12 @@ GROUPS_SHOWN, MEMBERS_SHOWN = 5, 6
 
 
 def tell_findings(
-    question: Question, problem: Problem, last: Round, probability: Floats, groups: list[Indices]
+    question: Question,
+    problem: Problem,
+    last: Round,
+    doubt: float,
+    probability: Floats,
+    groups: list[Indices],
 ) -> None:
     """One note for each thing that bears on how the list should be read."""
     study, rows = question.study, problem.rows
@@ -21,7 +25,7 @@ def tell_findings(
         note(f"Regulators act with a lag of about {lag}.")
     elif problem.baseline is None:
         note("With no time course and no perturbed gene, directions are weakly supported.")
-    if misfit(last.damping) > 0.5:
+    if doubt > 0.5:
         note("A few regulators explain most targets poorly, so co-expression has more weight.")
     if len(problem.prior_edges):
         factor = np.exp(last.trust[1])

@@ -19,6 +19,7 @@ class Options:
     lag: bool = True
     hubs: bool = True
     perturbation_odds: bool = True
+    boosting: bool = True
     coexpression: bool = True
 
     def __post_init__(self) -> None:

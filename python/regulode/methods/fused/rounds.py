@@ -6,13 +6,13 @@ import numpy as np
 
 from regulode import _core
 from regulode.arrays import Floats, Indices
-from regulode.methods.fused.rates import Rates
 from regulode.methods.fused.perturbations import (
     Baseline,
     equation_counts,
     find_baseline,
     perturbation_evidence,
 )
+from regulode.methods.fused.rates import Rates
 from regulode.methods.fused.rows import Rows, build_rows
 from regulode.methods.fused.terms import PANEL, Terms
 from regulode.parallel import Block, Result
@@ -34,6 +34,8 @@ class Problem:
     rows: Rows
     regulators: Indices
     targets: Indices
+    names: list[str]
+    """Of the targets."""
     seeds: Indices
     """For each target, a number made from the run's seed and the gene's name."""
     baseline: Baseline | None
@@ -43,15 +45,16 @@ class Problem:
     @classmethod
     def of(cls, question: Question, seed: int) -> "Problem":
         rows, genes = build_rows(question.study), question.study.genes
-        seeds = np.array(
-            [name_key(f"{seed} {genes[gene]}") for gene in question.targets], dtype=np.uint64
-        )
+        names = [genes[gene] for gene in question.targets]
+        seeds = np.array([name_key(f"{seed} {name}") for name in names], dtype=np.uint64)
         edges = (
             np.zeros((0, 2), dtype=np.intp)
             if question.prior is None
             else np.argwhere(question.prior)
         )
-        return cls(rows, question.regulators, question.targets, seeds, find_baseline(rows), edges)
+        return cls(
+            rows, question.regulators, question.targets, names, seeds, find_baseline(rows), edges
+        )
 
     def sources(self, block: Block) -> tuple[Floats, Floats]:
         """Block x regulators: the evidence of perturbations, and 1 for the prior's edges."""

@@ -40,7 +40,7 @@ class Rates:
 
 
 def learn_rates(factors: Floats, mean: float, shapes: tuple[float, ...], power: float) -> Rates:
-    """From targets x groups Bayes factors, which count to `power`, and the mean share of targets."""
+    """From targets x groups Bayes factors, raised to `power`, and the mean share of targets."""
     centre = float(np.log(mean / (1 - mean)))
     grid = np.linspace(centre - 4, max(centre + 2, 0.5), N_SHARES)
     shares = expit(grid).astype(np.float32)

@@ -11,10 +11,13 @@ from regulode.errors import InputError as InputError
 
 if TYPE_CHECKING:
     from regulode.fitting import fit as fit
+    from regulode import plot as plot
+    from regulode import synthetic as synthetic
     from regulode.inference import infer as infer
     from regulode.model import SSystem as SSystem
     from regulode.network import Network as Network
     from regulode.reading import read as read
+    from regulode.reporting import report as report
     from regulode.scoring import score as score
     from regulode.study import Study as Study
 
@@ -26,10 +29,13 @@ _HOMES = {
     "read": "reading",
     "infer": "inference",
     "score": "scoring",
+    "report": "reporting",
 }
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("plot", "synthetic"):
+        return import_module(f"regulode.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'regulode' has no attribute {name!r}")
     return getattr(import_module(f"regulode.{_HOMES[name]}"), name)

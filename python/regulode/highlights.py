@@ -79,7 +79,7 @@ def record_profiles(study: Study, network: Network) -> list[Profile]:
 def profile(
     study: Study, network: Network, target: str, regulators: int = 4, course: str | None = None
 ) -> Profile:
-    """``target`` and its leading regulators, by default in the course where it moves the most."""
+    """``target`` and its leading regulators, by default in the course where they move the most."""
     leading, _ = leading_edges(network)
     gene = _position(target, network.genes, "network")
     source = leading if (leading.target == gene).any() else network
@@ -93,8 +93,9 @@ def profile(
         raise InputError(f"Give one of the study's time courses. It has {known}.")
 
     def movement(course: Course) -> float:
-        means = _by_time(values[:, 0], course.samples)[0]
-        return float(means[np.isfinite(means)].var()) if np.isfinite(means).any() else -1
+        """The product of the variances of the target and of its best regulator."""
+        means = [_by_time(column, course.samples)[0] for column in values.T[:2]]
+        return float(np.ma.masked_invalid(means).var(axis=1).filled(0).prod())
 
     chosen = max(courses, key=movement)
     stride = -(-len(chosen.times) // MOST_TIMES)

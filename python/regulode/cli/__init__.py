@@ -9,8 +9,10 @@ import click
 from regulode import __version__
 from regulode.cli.export import export
 from regulode.cli.fit import fit
+from regulode.cli.demo import demo
 from regulode.cli.infer import infer
 from regulode.cli.inputs import inspect
+from regulode.cli.report import report
 from regulode.cli.score import score
 from regulode.cli.simulate import simulate
 from regulode.errors import InputError, RunError
@@ -47,3 +49,5 @@ main.add_command(fit)
 main.add_command(simulate)
 main.add_command(export)
 main.add_command(score)
+main.add_command(report)
+main.add_command(demo)

@@ -55,7 +55,7 @@ def read_record(output: FilePath) -> dict[str, Any]:
         content = json.loads(path.read_bytes())
         if content["format_version"] != FORMAT_VERSION:
             problem = f"has format version {content['format_version']}, and needs a later regulode"
-        elif content["output"] != _fingerprint_of(output):
+        elif content["output"] != fingerprint_of(output):
             problem = f"does not describe {output} as it is now"
         else:
             return dict(content["run"])
@@ -65,7 +65,7 @@ def read_record(output: FilePath) -> dict[str, Any]:
     return {}
 
 
-def _fingerprint_of(path: FilePath) -> dict[str, int]:
+def fingerprint_of(path: FilePath) -> dict[str, int]:
     fingerprint = Fingerprint()
     with open(path, "rb") as file:
         while piece := file.read(1 << 20):

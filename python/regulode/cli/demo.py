@@ -1,0 +1,73 @@
+"""``regulode demo``."""
+
+import json
+import shlex
+from contextlib import chdir
+from pathlib import Path
+
+import click
+
+from regulode.errors import InputError
+from regulode.io.atomic import atomic_write
+from regulode.io.records import fingerprint_of
+from regulode.notes import note
+
+GENES, REGULATORS, CONDITIONS = 24, 7, 6
+
+_DATA = "expression.tsv --samples samples.tsv --knockouts knockouts.tsv --wildtype wildtype.tsv"
+_STEPS = {
+    "Rank who regulates whom": f"infer {_DATA} --regulators regulators.txt -o edges.tsv",
+    "Judge the list against the network that made the data": "score edges.tsv --gold gold.tsv",
+    "Make a report": "report edges.tsv --gold gold.tsv -o report.html",
+}
+_FILES = (
+    *("expression.tsv", "samples.tsv", "knockouts.tsv", "wildtype.tsv", "regulators.txt"),
+    *("gold.tsv", "edges.tsv", "edges.tsv.run.json", "report.html"),
+)
+_MANIFEST = ".regulode-demo.json"
+"""The checksums of the files that a demo wrote, which the next one may therefore replace."""
+
+
+@click.command()
+@click.argument("folder", metavar="[DIR]", default="regulode-demo", type=click.Path(path_type=Path))
+@click.pass_context
+def demo(context: click.Context, folder: Path) -> None:
+    """Simulate a small study in DIR (regulode-demo), and run every step on it."""
+    _protect(folder)
+    from regulode.synthetic import bulk_study, hill_network
+
+    network = hill_network(GENES, regulators=REGULATORS, in_degree=1.5)
+    data = bulk_study(network, conditions=CONDITIONS, knockouts=3)
+    data.write(folder)
+    note(f"Simulated RNA-seq of {GENES} genes in {folder}. Each step can be run again from there.")
+    program = context.find_root().command
+    assert isinstance(program, click.Group)
+    with chdir(folder):
+        try:
+            for title, line in _STEPS.items():
+                note(f"\n# {title}\n$ regulode {line}")
+                name, *arguments = shlex.split(line)
+                command = program.commands[name]
+                with command.make_context(name, arguments, context) as step:
+                    command.invoke(step)
+        finally:
+            with atomic_write(_MANIFEST) as file:
+                file.write(json.dumps(_fingerprints(Path())).encode())
+    note(f"\nThe report is at {(folder / 'report.html').resolve().as_uri()}")
+
+
+def _fingerprints(folder: Path) -> dict[str, dict[str, int]]:
+    return {name: fingerprint_of(folder / name) for name in _FILES if (folder / name).is_file()}
+
+
+def _protect(folder: Path) -> None:
+    """Refuse to replace a file that is the user's own, or that they have changed."""
+    try:
+        written = dict(json.loads((folder / _MANIFEST).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        written = {}
+    if own := [name for name, found in _fingerprints(folder).items() if written.get(name) != found]:
+        raise InputError(
+            f"The demo would replace {folder / own[0]}, which it did not write or which has "
+            "changed since. Give it another folder: regulode demo DIR"
+        )

@@ -1,0 +1,18 @@
+"""Plots for papers. Each takes matplotlib axes as ``ax`` (or makes them), and returns them.
+
+>>> rg.plot.network(network, top=40).figure.savefig("network.pdf")  # doctest: +SKIP
+"""
+
+from regulode.plot.courses import knockout, time_course, trajectories
+from regulode.plot.curves import precision_recall, roc
+from regulode.plot.networks import network, regulators
+
+__all__ = [
+    "knockout",
+    "network",
+    "precision_recall",
+    "regulators",
+    "roc",
+    "time_course",
+    "trajectories",
+]

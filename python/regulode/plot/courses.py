@@ -1,0 +1,141 @@
+"""Plots over time: of the data, of a model's fit and of its predictions."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from regulode.arrays import Floats, Indices
+from regulode.errors import InputError, require
+from regulode.highlights import Profile, profile
+from regulode.io.edges import EdgeSource
+from regulode.io.networks import read_network
+from regulode.model import SSystem
+from regulode.model.scenario import Genes, Start, listed, positions
+from regulode.plot import style
+from regulode.study import Study
+from regulode.study.names import some
+
+GENES_DRAWN = len(style.SERIES)
+UNMOVED = 0.01
+"""A log2 fold change too small to draw."""
+
+
+def time_course(
+    study: Study,
+    edges: EdgeSource,
+    target: str,
+    *,
+    regulators: int = 4,
+    course: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """``target`` beside its best ``regulators``: means of replicates, with standard errors.
+
+    ``course`` names a time course; by default it is the one in which they move the most.
+    """
+    require(regulators >= 0, "regulators", "at least 0", regulators)
+    return draw_profile(profile(study, read_network(edges), target, regulators, course), ax=ax)
+
+
+def draw_profile(data: Profile, *, ax: Axes | None = None) -> Axes:
+    ax = style.prepare(ax)
+    lines, texts, styles, times = [], [], style.series_styles(), data["times"]
+    for i, trace in enumerate(data["traces"]):
+        mean, error = np.array(trace["mean"], float), np.array(trace["error"], float)
+        colour, marker, _ = next(styles) if i else (style.INK, ".", None)
+        seen, size = np.isfinite(mean), (3 if i else 8) * (len(times) <= 40)
+        shape = {"lw": 1.1 if i else 2.2, "marker": marker, "ms": size, "zorder": 2 if i else 3}
+        lines += ax.plot(np.array(times)[seen], mean[seen], color=colour, **shape)
+        ax.fill_between(times, mean - error, mean + error, color=colour, alpha=0.15, lw=0)
+        role = style.SIGN_WORDS[trace["sign"]] if trace["sign"] else "regulator" if i else "target"
+        texts.append(f"{style.plain(trace['gene'])}\n{role}")
+    style.legend(ax, lines, texts)
+    title = f"{style.plain(data['traces'][0]['gene'])} in {style.plain(data['course'], 36)}"
+    return style.describe(ax, _time(data["time_unit"]), "Expression (z-score)", title)
+
+
+def trajectories(
+    model: SSystem, genes: Genes = (), *, course: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """Observed levels (points) and the model's (lines), with all genes simulated together.
+
+    By default, the six genes that vary the most in the first course. Several genes are each
+    divided by their mean, so that they can share an axis.
+    """
+    observed = next((c for c in model.courses if course in (None, c.name)), None)
+    if observed is None:
+        known = some(c.name for c in model.courses) or "none"
+        raise InputError(f"Give one of the time courses that the model keeps. It has {known}.")
+    fitted = model.replay(observed).to_numpy()
+    levels = np.ma.masked_invalid(observed.levels)
+    means = np.ma.masked_less_equal(levels.mean(axis=0), 0)
+    chosen = _chosen(model, genes, (levels.std(axis=0) / means).filled(0))
+    ax = style.prepare(ax)
+    keys = []
+    for gene, (colour, marker, _) in zip(chosen, style.series_styles(), strict=False):
+        unit = means.filled(1)[gene] if len(chosen) > 1 else 1
+        ax.plot(fitted[:, 0], fitted[:, 1 + gene] / unit, color=colour, lw=1.4)
+        points = observed.times, observed.levels[:, gene] / unit
+        keys += ax.plot(*points, marker, color=colour, ms=4, mec="white", mew=0.4, zorder=3)
+    style.legend(ax, keys, [style.plain(model.genes[gene]) for gene in chosen])
+    ax.set_ylim(bottom=0)
+    level = "Level / its observed mean" if len(chosen) > 1 else "Level"
+    title = f"Data (points) and model (lines): {style.plain(observed.name)}"
+    return style.describe(ax, _time(model.time_unit), level, title)
+
+
+def knockout(
+    model: SSystem,
+    knockout: Genes,
+    genes: Genes = (),
+    *,
+    start: Start = None,
+    until: float | None = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """The predicted log2 fold change over time, against the same model left alone.
+
+    By default, the six other genes that change the most. A model that was fitted with
+    ``resamples`` gets bands.
+    """
+    removed = listed(knockout, model.genes)
+    require(bool(removed), "knockout", "at least one gene", knockout)
+    usual = model.simulate(start=start, until=until).to_numpy()
+    times, usual = usual[:, 0], usual[:, 1:]
+    floor = np.maximum(usual.max(axis=0) / 1024, np.finfo(float).tiny)
+
+    def change(levels: Floats) -> Floats:
+        return np.asarray(np.log2(np.maximum(levels, floor) / np.maximum(usual, floor)))
+
+    effect = change(model.simulate(removed, start=start, until=until).to_numpy()[:, 1:])
+    size = np.abs(effect).max(axis=0)
+    size[positions(removed, model.genes)] = 0
+    chosen = _chosen(model, genes, size * (size > UNMOVED))
+    ax = style.prepare(ax)
+    title = f"Predicted knockout of {style.plain(', '.join(removed), 36)}"
+    if not len(chosen):
+        return style.say(ax, f"{title}:\nno other gene changes")
+    chosen = chosen[np.argsort(-effect[-1, chosen], kind="stable")]
+    bounds = []
+    if model.resamples:
+        bands = model.bands(removed, start=start, until=until)
+        bounds = [change(bands[end].to_numpy().reshape(usual.shape)) for end in ("low", "high")]
+    ax.axhline(0, color=style.GREY, lw=0.6)
+    lines = []
+    for gene, (colour, _, dashes) in zip(chosen, style.series_styles(), strict=False):
+        lines += ax.plot(times, effect[:, gene], color=colour, ls=dashes, lw=1.6)
+        if bounds:
+            low, high = (bound[:, gene] for bound in bounds)
+            ax.fill_between(times, low, high, color=colour, alpha=0.15, lw=0)
+    ax.set_xlim(times[0], times[-1])
+    style.legend(ax, lines, [style.plain(model.genes[gene]) for gene in chosen])
+    return style.describe(ax, _time(model.time_unit), "log\N{SUBSCRIPT TWO} fold change", title)
+
+
+def _chosen(model: SSystem, genes: Genes, interest: Floats) -> Indices:
+    if names := listed(genes, model.genes):
+        return positions(names, model.genes)
+    return np.argsort(-interest, kind="stable")[: min(GENES_DRAWN, np.count_nonzero(interest))]
+
+
+def _time(unit: str) -> str:
+    return f"Time ({style.plain(unit)})" if unit else "Time"

@@ -1,0 +1,100 @@
+"""Places the labelled boxes of a small network so that none overlap. Lengths are in points."""
+
+import networkx as nx
+import numpy as np
+
+from regulode.arrays import Floats, Indices
+
+ARROW = 30.0
+"""The room that an edge wants between its boxes."""
+MARGIN = 7.0
+ROUNDS = 150
+
+
+def arrange(edges: Indices, boxes: Floats, room: Floats) -> tuple[Floats, float]:
+    """The centres of ``boxes`` (nodes x 2) in ``room``, and the factor that makes them fit.
+
+    ``edges`` is edges x 2. Each connected part is laid out alone, and the parts go on shelves.
+    """
+    graph = nx.Graph(edges.tolist())
+    parts = [sorted(part) for part in sorted(nx.connected_components(graph), key=len, reverse=True)]
+    centres = np.zeros_like(boxes)
+    sizes = np.zeros((len(parts), 2))
+    for i, part in enumerate(parts):
+        inside = np.searchsorted(part, edges[np.isin(edges[:, 0], part)])
+        places = _spread(inside, boxes[part])
+        half = boxes[part] / 2 + MARGIN
+        centres[part] = places - (places - half).min(axis=0)
+        sizes[i] = (centres[part] + half).max(axis=0)
+    widths = np.geomspace(sizes[:, 0].max(), sizes[:, 0].sum(), 40)
+    packings = (_shelve(sizes, width) for width in widths)
+    corners, extent = max(packings, key=lambda packing: (room / packing[1]).min())
+    for part, corner in zip(parts, corners, strict=True):
+        centres[part] += corner
+    scale = float((room / extent).min())
+    stretch = np.minimum(room / extent, min(1.5 * scale, 2.5))
+    return (centres - extent / 2) * stretch + room / 2, min(scale, 1.25)
+
+
+def _spread(edges: Indices, boxes: Floats) -> Floats:
+    """Kamada and Kawai's layout, with its long side across, then pushed apart."""
+    if len(boxes) == 2:
+        return np.argsort(edges[0])[:, None] * np.array([0, boxes[0, 1] + ARROW])
+    graph = nx.empty_graph(len(boxes))
+    degree = np.bincount(edges.ravel())
+    # A hub needs longer edges to have room for its targets, and two hubs need longer ones still.
+    lengths = np.maximum(1, np.sqrt(degree[edges] / 6 * (degree[edges] > 2)).sum(axis=1))
+    graph.add_weighted_edges_from(zip(*edges.T.tolist(), lengths, strict=True))
+    places = np.array(list(nx.kamada_kawai_layout(graph).values()))
+    places = places @ np.linalg.svd(places, full_matrices=False)[2].T
+    places /= np.median(np.hypot(*(places[edges[:, 0]] - places[edges[:, 1]]).T) / lengths)
+    places *= 0.8 * boxes.mean(axis=0) + ARROW
+    wanted = (boxes[:, None] + boxes) / 2 + MARGIN
+    wanted[edges[:, 0], edges[:, 1]] += ARROW / 2
+    wanted = np.maximum(wanted, wanted.transpose(1, 0, 2))
+    places += np.random.default_rng(0).normal(0, 0.01, places.shape)
+    for _ in range(ROUNDS):
+        places += _off_boxes(places, wanted) + _off_edges(places, boxes, edges)
+    apart = (np.abs(places[:, None] - places) / (wanted - MARGIN / 2)).max(axis=2)
+    np.fill_diagonal(apart, 1)
+    return np.asarray(places / apart.min())
+
+
+def _off_boxes(places: Floats, wanted: Floats) -> Floats:
+    """Moves boxes that are nearer than ``wanted`` apart, in the direction that is shorter."""
+    offset = places[:, None] - places
+    overlap = np.maximum(wanted - np.abs(offset), 0)
+    shorter = overlap == overlap.min(axis=2, keepdims=True)
+    return np.asarray((np.sign(offset) * overlap * shorter).sum(axis=1) / 2)
+
+
+def _off_edges(places: Floats, boxes: Floats, edges: Indices) -> Floats:
+    """Moves boxes off the edges that pass under them, which would look like their own."""
+    start, span = places[edges[:, 0]], places[edges[:, 1]] - places[edges[:, 0]]
+    length = np.hypot(*span.T)
+    normal = span[:, ::-1] * [1, -1] / length[:, None]
+    offset = places[:, None] - start
+    along, across = (offset * span).sum(axis=2) / length**2, (offset * normal).sum(axis=2)
+    reach = boxes / 2 @ np.abs(normal).T + 3
+    push = np.maximum(reach - np.abs(across), 0) * np.sign(across) * (np.abs(along - 0.5) < 0.49)
+    return np.asarray(np.clip(push, -4, 4) @ normal / 4)
+
+
+def _shelve(sizes: Floats, width: float) -> tuple[Floats, Floats]:
+    """The corners of rectangles in rows of at most ``width``, and the size of it all.
+
+    Short rectangles stack up beside a tall one.
+    """
+    corners = np.zeros_like(sizes)
+    top = bottom = left = right = filled = 0.0
+    for i in np.argsort(-sizes[:, 1].round(), kind="stable"):
+        wide, high = sizes[i]
+        if filled + high > bottom + 1 or left + wide > width + 1:
+            left, filled = right, top
+        if left + wide > width + 1:
+            top = filled = bottom
+            left = right = 0.0
+        corners[i] = left, filled
+        filled += high
+        right, bottom = max(right, left + wide), max(bottom, filled)
+    return corners, (corners + sizes).max(axis=0)

@@ -1,0 +1,100 @@
+"""Gathers the parts of the report, and fills its template."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from regulode import __version__, highlights
+from regulode.io.atomic import FilePath, atomic_write, check_output
+from regulode.io.edges import Axis, EdgeSource
+from regulode.io.networks import read_network
+from regulode.model import SSystem
+from regulode.network import Network
+from regulode.reporting import figures, methods
+from regulode.reporting.table import edge_table
+from regulode.scoring import score
+from regulode.study.names import counted
+
+REGULATORS_LISTED, TARGETS_LISTED, GENES_LISTED = 15, 12, 100
+
+
+def report(
+    edges: EdgeSource,
+    output: FilePath = "report.html",
+    *,
+    model: SSystem | FilePath | None = None,
+    gold: EdgeSource | None = None,
+    all_pairs: bool = False,
+    regulators_in: Axis | None = None,
+    gold_regulators_in: Axis | None = None,
+) -> Path:
+    """Write a report on ``edges`` (a `Network`, a DataFrame or any tool's file) to ``output``.
+
+    A ``model`` adds its fit and predicted knockouts, and a ``gold`` standard the list's accuracy.
+
+    >>> report(network, "report.html", gold="gold.tsv")  # doctest: +SKIP
+    """
+    check_output(output, edges, model, gold)
+    network = read_network(edges, regulators_in)
+    if model is not None and not isinstance(model, SSystem):
+        model = SSystem.load(model)
+    scores = None
+    if gold is not None:
+        scores = score(network, gold, all_pairs=all_pairs, gold_regulators_in=gold_regulators_in)
+    leading, which = highlights.leading_edges(network)
+    runs = {"Network": network.record, "Model": model.record if model else {}}
+    runs = {title: record for title, record in runs.items() if record}
+    paragraph, citations = methods.describe(network.record, model.record if model else {})
+    environment = Environment(
+        loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    environment.globals["counted"] = counted
+    page = environment.get_template("report.html").render(
+        version=__version__,
+        source=Path(edges).name if isinstance(edges, str | os.PathLike) else "",
+        edges=len(network),
+        genes=len(network.connected),
+        likely=len(highlights.likely_edges(network))
+        if highlights.has_probabilities(network)
+        else None,
+        which=which,
+        regulators=_regulators(leading),
+        table=edge_table(network),
+        scores=scores,
+        model=model and _model(model),
+        figures=figures.draw(network, scores, model),
+        runs=runs,
+        paragraph=paragraph,
+        citations=citations,
+    )
+    with atomic_write(output) as file:
+        file.write(page.encode())
+    return Path(output)
+
+
+def _regulators(leading: Network) -> list[dict[str, Any]]:
+    rows = []
+    for name, counts in highlights.ranked_regulators(leading).head(REGULATORS_LISTED).iterrows():
+        own = leading.select(leading.regulator == leading.genes.index(name)).top(TARGETS_LISTED)
+        targets = own.edges[["target", "sign"]].to_numpy().tolist()
+        rows.append({"name": name, "count": int(counts.sum()), "targets": targets})
+    return rows
+
+
+def _model(model: SSystem) -> dict[str, Any]:
+    """Its first genes' equations, each with the figures of its fit."""
+    quality = model.quality[["r2", "error", "coupled_error"]] if model.quality is not None else None
+    rows = [
+        (equation, [] if quality is None else quality.iloc[gene].tolist())
+        for gene, equation in enumerate(model.equations()[:GENES_LISTED])
+    ]
+    held_out = [] if model.held_out is None else model.held_out[["error", "no_change_error"]]
+    return {
+        "genes": len(model.genes),
+        "error": model.coupled_error,
+        "rows": rows,
+        "held_out": list(held_out.head(GENES_LISTED).itertuples()) if len(held_out) else [],
+    }

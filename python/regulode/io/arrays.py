@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from regulode.errors import InputError
-from regulode.io.tables import clean_name
+from regulode.io.table import clean_name
 
 
 def as_frame(expression: Any, genes: Sequence[str] | None, times: Any) -> pd.DataFrame:

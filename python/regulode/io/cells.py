@@ -1,6 +1,7 @@
 """AnnData, in memory or as ``.h5ad``, sparse or dense."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +17,8 @@ from regulode.io.matrices import gene_names
 from regulode.io.options import ReadOptions
 from regulode.io.pseudotime import bin_cells, pool, read_pseudotime
 from regulode.io.sheets import Sheet
-from regulode.io.tables import Table, read_table
+from regulode.io.table import Table
+from regulode.io.tables import read_table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.names import counted, some
@@ -51,9 +53,11 @@ def read_anndata(source: Any, options: ReadOptions) -> Measurements:
     obs, var = (_labels(frame, data.source) for frame in (data.obs, data.var))
     cells, sheet = obs.text(0), read_sheet(options.samples)
     genes = gene_names(var, var.text(0), options)
-    if options.pseudotime is not None:
-        branches = read_pseudotime(options.pseudotime, sheet or obs, options.condition_column)
-        found = bin_cells(data.source, data.values, cells, genes, branches, options)
+    if branches := read_pseudotime(sheet or obs, options):
+        rows: Sequence[int] = range(len(cells))
+        if branches.cells is not obs:
+            rows = match_sheet(branches.cells, data.source, cells).samples
+        found = bin_cells(data.source, data.values, cells, genes, branches, rows, options.bins)
     else:
         # The columns of obs are mostly clusters and quality scores, so only known headings count.
         own = Sheet(obs, range(len(cells)), 0, guessing=False)
@@ -63,8 +67,9 @@ def read_anndata(source: Any, options: ReadOptions) -> Measurements:
         if unused := [heading for heading in obs.header if "pseudotime" in heading.lower()]:
             note(f"{data.source}: not used: {some(unused)}. --pseudotime orders the cells by one.")
     merged, values = merge_duplicates(genes, found.values, options.duplicates, data.source)
-    scale = "log" if data.logged and not np.array_equal(values, np.rint(values)) else None
-    return replace(found, genes=merged, values=values, scale=scale)  # type: ignore[arg-type]
+    # Counts are often put back into X after scanpy has left its record.
+    logged = data.logged and np.nanmax(values) < 100 and not np.array_equal(values, np.rint(values))
+    return replace(found, genes=merged, values=values, scale="log" if logged else None)
 
 
 def _labels(frame: pd.DataFrame, source: str) -> Table:

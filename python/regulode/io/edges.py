@@ -1,6 +1,7 @@
 """Edges from a list or a matrix: priors, gold standards, and the ranked lists of any tool."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -14,7 +15,8 @@ from regulode.io.graphml import graphml_table
 from regulode.io.headings import heading_key
 from regulode.io.layout import MISSING, is_number
 from regulode.io.options import Axis
-from regulode.io.tables import Table, TableSource, clean_name, read_table
+from regulode.io.table import Table, clean_name
+from regulode.io.tables import TableSource, read_table
 from regulode.io.text import read_text
 from regulode.network import Network
 from regulode.notes import note
@@ -34,6 +36,7 @@ _SIGNS = {
     **dict.fromkeys(["repressor", "inhibits", "inhibition", "inhibitor", "negative", "down"], -1),
     **dict.fromkeys(["+-", "-+", "+/-", "?", "regulates", "unknown", "dual", "pd", "pp"], 0),
 }
+_ABOUT_ENDS = re.compile(r"regul|target|source|factor|(gene|tf)(\b|[ _.]?[a-z]{2})", re.IGNORECASE)
 _TRUTHS = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 
 
@@ -98,7 +101,15 @@ def _has_header(rows: list[list[str]]) -> bool:
         return False
     if len(first) > 4 and all(map(is_number, first[1:])) and len(set(first)) == len(first):
         return True  # A matrix of genes with numeric ids.
-    return len(first) < len(rows[1]) > 3 or any(
+    if len(first) < len(rows[1]) > 3:
+        return True
+    # A first edge with a faulty score must not pass for a header, and so be lost.
+    names = {cell for row in rows[1:] for cell in row[:2]}
+    if names & set(first[:2]) and not _is_value(rows[1][min(1, len(rows[1]) - 1)]):
+        return False
+    if len(first) > 1 and _ABOUT_ENDS.search(first[0]) and _ABOUT_ENDS.search(first[1]):
+        return not any(map(_is_value, first))
+    return any(
         _is_value(below) and not _is_value(above) and above not in MISSING
         for above, below in zip(first[1:], rows[1][1:], strict=False)
     )
@@ -150,7 +161,11 @@ def _from_sif(content: str, name: str) -> EdgeList:
     edges = [(cells[0], end, cells[1]) for cells in lines for end in cells[2:] if end.strip()]
     if not edges:
         raise InputError(f"{name} has no edges. Each line needs a regulator, a kind and a target.")
-    return _from_list(Table(name, ["regulator", "target", "interaction"], pd.DataFrame(edges)))
+    return _from_list(
+        Table.of_labels(
+            name, ["regulator", "target", "interaction"], list(zip(*edges, strict=True))
+        )
+    )
 
 
 def _from_list(table: Table) -> EdgeList:
@@ -171,6 +186,11 @@ def _from_list(table: Table) -> EdgeList:
 
     genes, ends = _ends(table, regulator, target)
     weight, sign, used = _weights(table, free)
+    if {genes[end] for end in ends[1][:1000]} <= {"0", "1", "-1", "+", "-"}:
+        raise InputError(
+            f"{table.name}: the column of targets holds only signs, 0 or 1. An edge list needs a "
+            "regulator and a target on each line, before any score."
+        )
     text = table.text_columns()
     rest = {
         table.header[column]: np.array(table.text(column), dtype=object)
@@ -184,7 +204,7 @@ def _from_list(table: Table) -> EdgeList:
 
 
 def _distinct(table: Table, column: int) -> tuple[Indices, list[str]]:
-    codes, cells = pd.factorize(table.cells.iloc[:, column], use_na_sentinel=False)
+    codes, cells = pd.factorize(table.cells(column), use_na_sentinel=False)
     return codes, list(map(clean_name, cells))
 
 
@@ -239,7 +259,7 @@ def _weights(table: Table, free: list[int]) -> tuple[Floats | None, Array, list[
 
 def _from_words(table: Table, column: int) -> tuple[Mapping[str, float], Floats] | None:
     """A column of signs or of truth values as numbers, with the vocabulary that it uses."""
-    if table.cells.dtypes.iloc[column].kind in "iu":
+    if column not in table.unparsed:
         return None
     codes, cells = _distinct(table, column)
     words = [cell.lower() for cell in cells]

@@ -3,7 +3,6 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,8 @@ from regulode.arrays import Floats
 from regulode.errors import InputError
 from regulode.io.headings import GENE_HEADINGS, heading_key
 from regulode.io.layout import is_comment, is_number
-from regulode.io.tables import Table, TableSource, clean_name, read_labels
+from regulode.io.table import Table, clean_name
+from regulode.io.tables import TableSource, read_labels
 from regulode.notes import note
 from regulode.study.names import counted, match_names, repeated, some
 
@@ -27,7 +27,7 @@ def read_gene_columns(source: GeneList, what: str) -> tuple[str, list[list[str]]
 
     Text that is not the path of a file is itself the list, with commas between the names.
     """
-    if isinstance(source, str) and not _looks_like_path(source):
+    if isinstance(source, str) and not looks_like_path(source):
         return what, [[name for part in source.split(",") if (name := clean_name(part))]]
     if not isinstance(source, str | os.PathLike | pd.DataFrame):
         return what, [[name for name in map(clean_name, source) if name]]
@@ -41,7 +41,8 @@ def read_gene_columns(source: GeneList, what: str) -> tuple[str, list[list[str]]
     return table.name, [[name for name in cells if name] for cells in columns]
 
 
-def _looks_like_path(text: str) -> bool:
+def looks_like_path(text: str) -> bool:
+    """Whether an option that takes a file or names was given a file, which may be missing."""
     endings = (".txt", ".tsv", ".csv", ".gz", ".xlsx", ".list", ".tab")
     if "," in text and not os.path.exists(text):
         return text.lower().endswith(endings)
@@ -72,11 +73,8 @@ def choose_column(columns: list[list[str]], genes: Sequence[str]) -> list[str]:
 
 def names_from_mapping(ids: Sequence[str], source: TableSource) -> list[str]:
     """Each id's name in a table of ids and names, or empty text."""
-    if isinstance(source, str) and not Path(source.partition(".xlsx#")[0]).exists():
-        if not _looks_like_path(source):
-            raise InputError(
-                f"--gene-names {source!r} is neither a column of the table nor a file."
-            )
+    if isinstance(source, str) and not looks_like_path(source):
+        raise InputError(f"--gene-names {source!r} is neither a column of the table nor a file.")
     table = read_labels(source, "the gene names", headed=False)
     columns = [table.text(column) for column in range(len(table.header))]
     if len(columns) < 2:

@@ -3,10 +3,9 @@
 import csv
 from collections import defaultdict
 
-import pandas as pd
-
 from regulode.errors import InputError
-from regulode.io.tables import Table, parse_table
+from regulode.io.table import Table
+from regulode.io.tables import parse_table
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
@@ -29,7 +28,7 @@ def read_series_matrix(content: str, name: str) -> tuple[Table, Table]:
     table = parse_table("\n" * (content.count("\n", 0, begin) + 1) + body, name)
     accessions = table.header[1:]
     columns: dict[str, list[str]] = defaultdict(lambda: [""] * len(accessions))
-    columns["geo_accession"] = accessions
+    columns["geo_accession"], columns["title"] = accessions, list(accessions)
     lines = (line for line in content[:begin].split("\n") if line.startswith("!Sample_"))
     for field, *cells in csv.reader(lines, delimiter="\t"):
         for sample, cell in enumerate(cells[: len(accessions)]):
@@ -38,4 +37,4 @@ def read_series_matrix(content: str, name: str) -> tuple[Table, Table]:
                 columns["title"][sample] = cell
             elif field == "!Sample_characteristics_ch1" and colon:
                 columns[key.strip()][sample] = value
-    return table, Table(name, list(columns), pd.DataFrame(dict(enumerate(columns.values()))))
+    return table, Table.of_labels(name, list(columns), list(columns.values()))

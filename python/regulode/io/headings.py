@@ -24,6 +24,11 @@ _HEADINGS: dict[Role, str] = {
 }
 _ROLES = {word: role for role, words in _HEADINGS.items() for word in words.split()}
 
+_TECHNICAL = re.compile(
+    "^(lane|flowcell|plate|well|index|adapter|rin$|file|fastq|path$|date|operator|reads|note|comment"
+    "|sex|gender)|file$|date$"
+)
+
 GENE_HEADINGS = frozenset(
     "gene genes geneid geneids genename genenames symbol symbols genesymbol genesymbols idref "
     "ensembl ensemblid ensemblgeneid feature featureid probe probeid locustag orf trackingid "
@@ -38,7 +43,7 @@ ANNOTATIONS = GENE_HEADINGS | frozenset(
 
 def heading_key(heading: str) -> str:
     """A heading without case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", heading.lower())
+    return heading.lower() if heading.isalnum() else re.sub(r"[\W_]+", "", heading.lower())
 
 
 def role_of(heading: str) -> Role | None:
@@ -46,6 +51,8 @@ def role_of(heading: str) -> Role | None:
     key = heading_key(heading)
     if key in _ROLES:
         return _ROLES[key]
+    if any(map(str.isdigit, key)):
+        return None  # time_2h is one sample, and T2H a gene.
     if time_unit_of(heading):
         return "time"
     role = _ROLES.get(re.sub("(id|name|number|no)$", "", key))
@@ -55,7 +62,9 @@ def role_of(heading: str) -> Role | None:
 def is_plain_role(heading: str) -> bool:
     """Whether the heading cannot be a gene's name too, as ``rep``, ``T`` and ``Hr`` can."""
     key = heading_key(heading)
-    return role_of(heading) is not None and (len(key) > 4 or key in ("time", "hour", "day", "days"))
+    if len(key) < 5:
+        return key in ("time", "hour", "day", "days", "week")
+    return role_of(heading) is not None or "pseudotime" in key
 
 
 def time_unit_of(heading: str) -> str:
@@ -70,8 +79,4 @@ def time_unit_of(heading: str) -> str:
 
 def is_technical(heading: str) -> bool:
     """Whether a column is about how samples were handled, and so gives no condition."""
-    technical = r"lane|flowcell|plate|well|index|adapter|rin$|file|fastq|path|date|operator|reads"
-    return (
-        re.search(rf"^({technical}|note|comment|sex|gender)|file$|date$", heading_key(heading))
-        is not None
-    )
+    return _TECHNICAL.search(heading_key(heading)) is not None

@@ -9,7 +9,7 @@ from regulode.io.headings import heading_key
 from regulode.io.layout import MISSING
 from regulode.io.perturbations import is_wild_type, parse_perturbations
 from regulode.io.sheets import Sheet, find_column
-from regulode.io.tables import Table
+from regulode.io.table import Table
 from regulode.notes import note
 from regulode.study.design import Entry
 from regulode.study.names import repeated, some

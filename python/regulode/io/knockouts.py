@@ -6,10 +6,20 @@ from dataclasses import replace
 import numpy as np
 
 from regulode.errors import InputError
-from regulode.io.matrices import has_row_names, named_genes, samples_in_columns, samples_in_rows
+from regulode.io.genes import looks_like_path
+from regulode.io.headings import is_plain_role, role_of
+from regulode.io.matrices import (
+    Matrix,
+    name_column,
+    named_genes,
+    require_header,
+    samples_in_columns,
+    samples_in_rows,
+)
 from regulode.io.options import ReadOptions
 from regulode.io.perturbations import parse_perturbations
-from regulode.io.tables import Table, TableSource, read_table
+from regulode.io.table import Table
+from regulode.io.tables import TableSource, read_table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.names import counted, match_names, some
@@ -24,33 +34,22 @@ def read_steady_states(
 ) -> Measurements:
     """Read a table whose labels name perturbed genes, or wild type if ``strength`` is None."""
     table = read_table(source, f"the {what} table")
-    named = has_row_names(table) or _labelled_by_number(table, genes)
-    if named and _genes_in_rows(table, genes, options):
-        matrix = samples_in_columns(table)
-    else:
-        matrix = samples_in_rows(table, sorted({*table.text_columns(), *[0] * named}))
-    own_column = options.gene_names is not None and _names_a_column(options)
-    measured, values = named_genes(
-        matrix,
-        replace(options, gene_names=None)
-        if own_column and len(matrix.gene_labels.header) == 1
-        else options,
-    )
-    if (match_names(genes, measured) < 0).all():
+    require_header(table)
+    matrix = _oriented(table, genes)
+    naming = options.gene_names
+    if isinstance(naming, str) and not looks_like_path(naming) and naming not in table.header:
+        options = replace(options, gene_names=None)  # It is a column of the main table only.
+    measured, values = named_genes(matrix, options)
+    if not _known(measured, genes):
         raise InputError(
             f"{table.name} has none of the study's genes. It has {some(measured)}, and the study "
             f"has {some(genes)}. Use the same names in both."
         )
 
-    labels = [""] * len(values)
-    if strength is not None:
-        labels = _labels(matrix.sample_labels, measured, len(values))
+    every = list(dict.fromkeys([*genes, *measured]))
+    labels = [""] * len(values) if strength is None else _labels(matrix, measured, every)
     perturbations = parse_perturbations(labels, genes, strength)
-    perturbed = {each.gene for found in perturbations for each in found}
-    if (
-        strength is not None
-        and not (match_names(sorted(perturbed), [*genes, *measured]) >= 0).any()
-    ):
+    if strength is not None and not _known([p.gene for each in perturbations for p in each], every):
         raise InputError(
             f"{table.name} names no gene of the study as perturbed: it has {some(labels)}. "
             "Put each row's perturbed gene in the first column, and wt for wild type."
@@ -66,45 +65,41 @@ def read_steady_states(
     return Measurements(table.name, measured, [""] * len(values), values, entries)
 
 
-def _names_a_column(options: ReadOptions) -> bool:
-    return isinstance(options.gene_names, str) and "." not in options.gene_names
+def _known(names: Sequence[str], genes: Sequence[str]) -> int:
+    return int(np.count_nonzero(match_names(list(set(names)), genes) >= 0))
 
 
-def _labelled_by_number(table: Table, genes: Sequence[str]) -> bool:
-    """Gene ids such as Entrez's are numbers."""
-    return table.header[0] not in genes and bool((match_names(table.text(0), genes) >= 0).all())
-
-
-def _genes_in_rows(table: Table, genes: Sequence[str], options: ReadOptions) -> bool:
+def _oriented(table: Table, genes: Sequence[str]) -> Matrix:
     """The axis with more of the study's genes holds them. With a tie, rows are perturbations."""
-    down, across = (
-        np.count_nonzero(match_names(genes, n) >= 0) for n in (table.text(0), table.header)
-    )
-    if down == across == 0:
-        return len(table) > len(table.header)
-    return down > across
+    first = name_column(table)
+    if first is None and table.header[0] not in genes and _known(table.text(0), genes):
+        first, table = 0, replace(table, header=["gene", *table.header[1:]])  # Numeric ids.
+    if first is not None:
+        down, across = _known(table.text(first), genes), _known(table.header, genes)
+        if down > across or (down == across == 0 and len(table) > len(table.header)):
+            return samples_in_columns(table)
+    labels = {c for c, heading in enumerate(table.header) if is_plain_role(heading)}
+    labels.update(table.text_columns(), [] if first is None else [first])
+    return samples_in_rows(table, sorted(labels))
 
 
-def _labels(labels: Table, measured: Sequence[str], rows: int) -> list[str]:
-    if labels.header:
-        columns = [labels.text(column) for column in range(len(labels.header))]
-        named = [c for c in columns if not all(map(str.isdigit, c)) or set(c) <= set(measured)]
-        if named:
-            return (
-                max(
-                    named,
-                    key=lambda c: (
-                        sum(map(bool, parse_perturbations(c, measured, 0.0)))
-                        and np.count_nonzero(match_names(c, measured) >= 0)
-                    ),
-                )
-                if len(named) > 1
-                else named[0]
-            )
-    if rows != len(measured):
+def _labels(matrix: Matrix, measured: Sequence[str], genes: Sequence[str]) -> list[str]:
+    """The column that names most perturbed genes. With none, row i perturbs gene i."""
+    table = matrix.sample_labels
+
+    def merit(column: int) -> tuple[int, bool]:
+        found = parse_perturbations(table.text(column), genes, 0.0)
+        known = _known([each.gene for sample in found for each in sample], genes)
+        return known, role_of(table.header[column]) == "perturbed"
+
+    if table.header:
+        best = max(range(len(table.header)), key=merit)
+        if merit(best)[0] or table.text_columns():
+            return table.text(best)
+    if len(table) != len(measured):
         raise InputError(
-            f"{labels.name} has {counted(rows, 'row')} and {counted(len(measured), 'gene')}, and "
-            "does not say which gene each row perturbs. Name it in a first column, or give one row "
-            "for each gene, in the order of the columns."
+            f"{table.name} has {counted(len(table), 'row')} and {counted(len(measured), 'gene')}, "
+            "and does not say which gene each row perturbs. Name it in a first column, or give one "
+            "row for each gene, in the order of the columns."
         )
     return list(measured)

@@ -6,13 +6,26 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from regulode.errors import InputError
 
 MISSING = frozenset(
     ["", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None", "<NA>", "NaT"]
-    + ["#N/A", "#DIV/0!", "#NUM!", "#VALUE!", "-", "--", "\N{EN DASH}", ".", "?", "ND", "n.d."]
+    + [
+        "#N/A",
+        "#DIV/0!",
+        "#NUM!",
+        "#VALUE!",
+        "-",
+        "--",
+        "\N{EN DASH}",
+        ".",
+        "?",
+        "ND",
+        "n.d.",
+        "Undetermined",
+    ]
 )
 """What stands for a missing number. As a name, each of these is text like any other."""
 
@@ -71,7 +84,12 @@ def find_layout(text: str, name: str) -> Layout:
 
 
 def is_comment(first_cell: str) -> bool:
-    return first_cell.startswith("#") and first_cell != "#" and first_cell not in MISSING
+    """Whether a row is a remark, or the fence of a table that was copied from Markdown."""
+    return first_cell.startswith(("#", "```")) and first_cell != "#" and first_cell not in MISSING
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    return next(_rows([line], 0, delimiter)).cells
 
 
 def _lines(text: str, start: int) -> Iterator[str]:
@@ -139,7 +157,9 @@ def _without_titles(rows: list[Row]) -> list[Row]:
     for index, row in enumerate(rows):
         lacks_corner = len(row.cells) == width - 1 and _alike(rows[index + 1 : index + 3])
         long_header = 2 * row.filled > width > 3 and _alike(rows[index + 1 : index + 3])
-        if row.filled >= width or lacks_corner or long_header:
+        below = {cell for other in rows[index + 1 :] for cell in other.cells[:2]}
+        short_edge = width == 3 and row.filled == 2 and below & set(row.cells[:2]) - {""}
+        if row.filled >= width or lacks_corner or long_header or short_edge:
             return rows[index:]
     return rows
 
@@ -150,29 +170,39 @@ def _alike(rows: list[Row]) -> bool:
     return len(kinds) == 1 and any(is_number(cell) for row in rows for cell in row.cells[:50])
 
 
-def number_marks(rows: list[Row], delimiter: str, name: str) -> tuple[str, str | None]:
+@dataclass(frozen=True)
+class NumberMarks:
     """The decimal mark, and the thousands separator if there is one."""
-    cells = (cell.lstrip("+-") for row in rows for cell in row.cells)
-    numbers = list(filter(is_number, islice(cells, _HEAD_CELLS)))
-    commas, points = ([cell for cell in numbers if mark in cell] for mark in ",.")
-    for mark, other, marked in ((",", ".", commas), (".", ",", points)):
-        if not marked or (mark == "." and delimiter != ";"):
-            continue
-        grouped = re.compile(rf"[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d+)?")
-        if not all(map(grouped.fullmatch, marked)):
-            continue
-        if any(other in cell or cell.count(mark) > 1 for cell in marked):
-            return other, mark
-        plain = [cell for cell in numbers if mark not in cell]
-        if any(other in cell for cell in plain):
-            return other, mark
-        # Whole numbers in the hundreds, and never one or two decimals: these are thousands.
-        if len(marked) >= 10 and max(map(len, plain), default=0) == 3:
-            if sum(len(cell) == 3 for cell in plain) > len(rows):
-                return other, mark
-        if mark == "," and delimiter != ";":
-            raise InputError(
-                f"{name}: {marked[0]!r} may have a decimal comma or a thousands separator. "
-                "Save the table with decimal points and no thousands separators."
-            )
-    return ("," if len(commas) > len(points) else "."), None
+
+    decimal: str = "."
+    thousands: str | None = None
+
+    @classmethod
+    def of(cls, layout: Layout) -> Self:
+        """Where ``1,234`` could be either, the comma is neither, and so the cell is refused."""
+        cells = (cell.lstrip("+-") for row in layout.rows for cell in row.cells)
+        numbers = list(filter(is_number, islice(cells, _HEAD_CELLS)))
+        commas, points = ([cell for cell in numbers if mark in cell] for mark in ",.")
+        for mark, other, marked in ((",", ".", commas), (".", ",", points)):
+            grouped = re.compile(rf"[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d+)?")
+            if not marked or not all(map(grouped.fullmatch, marked)):
+                continue
+            if any(other in cell or cell.count(mark) > 1 for cell in marked):
+                return cls(other, mark)
+            if mark == "." and layout.delimiter != ";":
+                continue
+            plain = [cell for cell in numbers if mark not in cell]
+            # Many whole numbers in the hundreds, none above, and never one or two decimals.
+            hundreds = sum(len(cell) == 3 for cell in plain)
+            counts = len(marked) >= 10 and hundreds > len(layout.rows) and max(map(len, plain)) == 3
+            if counts or any(other in cell for cell in plain):
+                return cls(other, mark)
+            if mark == "," and layout.delimiter != ";":
+                return cls()
+        return cls("," if len(commas) > len(points) else ".")
+
+    def plain(self, number: str) -> str:
+        """With a decimal point and nothing between the thousands."""
+        if self.thousands and is_number(number):
+            number = number.replace(self.thousands, "")
+        return number.replace(self.decimal, ".")

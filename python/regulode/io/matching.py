@@ -8,7 +8,7 @@ from regulode.arrays import Indices
 from regulode.errors import InputError
 from regulode.io.headings import role_of
 from regulode.io.sheets import Sheet
-from regulode.io.tables import Table
+from regulode.io.table import Table
 from regulode.notes import note
 from regulode.study.names import SAMPLE_KEYS, counted, match_names, repeated, some
 

@@ -1,25 +1,22 @@
-"""A table of expression values: its numbers, its labels, and which axis holds the samples."""
+"""A table of expression values, split into its numbers and the labels of each axis."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from regulode.arrays import Floats
 from regulode.errors import InputError
 from regulode.io.genes import merge_duplicates, names_from_mapping, renamed
-from regulode.io.headings import ANNOTATIONS, heading_key, is_plain_role, role_of
+from regulode.io.headings import ANNOTATIONS, GENE_HEADINGS, heading_key, role_of
 from regulode.io.layout import is_number
 from regulode.io.options import ReadOptions
-from regulode.io.sheets import condition_headings
-from regulode.io.tables import Table
+from regulode.io.table import Table
 from regulode.notes import note
-from regulode.study.names import counted, match_names, some
+from regulode.study.names import match_names, some
 
 _SUMMARY_ROWS = ("__", "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous")
 """What HTSeq and STAR write among the genes."""
-_TOTALS = {"total", "totals", "sum", "grand total"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,75 +31,49 @@ class Matrix:
     """A row for each sample."""
 
     @property
+    def naming_column(self) -> int | None:
+        headings = enumerate(self.sample_labels.header)
+        return next((c for c, text in headings if not text or role_of(text) == "sample"), None)
+
+    @property
     def sample_names(self) -> list[str]:
-        labels = self.sample_labels
-        for column, heading in enumerate(labels.header):
-            if role_of(heading) == "sample" or not heading:
-                return labels.text(column)
-        return [""] * len(self.values)
+        column = self.naming_column
+        return [""] * len(self.values) if column is None else self.sample_labels.text(column)
 
 
-def labels_table(source: str, heading: str, names: Sequence[str]) -> Table:
-    return Table(source, [heading], pd.DataFrame({0: np.array(names, dtype=object)}))
-
-
-def label_columns(table: Table, options: ReadOptions) -> list[int]:
-    """The columns that describe samples, if samples are in rows."""
-    named = {
-        heading_key(h)
-        for h in [options.time_column or "", *condition_headings(options, table.header)]
-    }
-    text = set(table.text_columns())
-    found = []
-    for column, heading in enumerate(table.header):
-        if not heading and column == 0:
-            found.append(column)
-        elif column in text or heading_key(heading) in named - {""} or is_plain_role(heading):
-            found.append(column)
-        elif column == len(found) and role_of(heading) and _is_design(table, column):
-            found.append(column)
-    return found
-
-
-def _is_design(table: Table, column: int) -> bool:
-    """Whether a leading column called ``t`` or ``rep`` is not the gene of that name."""
-    values = table.numbers([column])[:, 0]
-    if role_of(table.header[column]) == "time":
-        return not any(role_of(h) == "time" and is_plain_role(h) for h in table.header) and (
-            4 * np.count_nonzero(np.diff(values) < 0) < len(values)
-            or 2 * len(np.unique(values)) <= len(values)
-        )
-    return bool(np.array_equal(np.unique(values), np.arange(len(np.unique(values))) + values.min()))
-
-
-def samples_in_rows(table: Table, labels: list[int]) -> Matrix:
-    genes = _value_columns(table, labels)
-    sheet = replace(
-        table, header=[table.header[c] for c in labels], cells=table.cells.iloc[:, labels]
+def name_column(table: Table) -> int | None:
+    """The column that names the rows, if there is one. It is seldom any but the first."""
+    keys, text = list(map(heading_key, table.header)), table.text_columns()
+    numbered = (
+        not keys[0] and table.text(0)[0] in ("0", "1") and all(map(str.isdigit, table.text(0)))
     )
-    names = labels_table(table.name, "gene", [table.header[column] for column in genes])
-    return Matrix(table.name, table.numbers(genes), names, sheet)
+    if numbered and text:
+        return text[0]  # R and pandas put row numbers before the names.
+    if not keys[0] or keys[0] in GENE_HEADINGS or role_of(table.header[0]) == "sample":
+        return 0
+    named = [column for column, key in enumerate(keys) if key in GENE_HEADINGS]
+    return next(iter(named + text), None)
+
+
+def samples_in_rows(table: Table, labels: Sequence[int]) -> Matrix:
+    """``labels`` are the columns that describe the samples."""
+    genes = _value_columns(table, labels)
+    names = Table.of_labels(table.name, ["gene"], [[table.header[column] for column in genes]])
+    return Matrix(table.name, table.numbers(genes), names, table.columns(labels))
 
 
 def samples_in_columns(table: Table) -> Matrix:
+    first = name_column(table)
+    if first is None:
+        raise InputError(f"{table.name} has no gene names. Put them in the first column.")
     described = {c for c, heading in enumerate(table.header) if heading_key(heading) in ANNOTATIONS}
-    labels = sorted({0, *table.text_columns(), *described})
-    if not table.header[0] and len(labels) > 1 and _counts_rows(table.text(0)):
-        table = replace(table, header=table.header[1:], cells=table.cells.iloc[:, 1:])
-        labels = [column - 1 for column in labels[1:]]
-    samples = _value_columns(table, labels)
-    genes = replace(
-        table, header=[table.header[c] for c in labels], cells=table.cells.iloc[:, labels]
-    )
-    names = labels_table(table.name, "sample", [table.header[column] for column in samples])
-    return Matrix(table.name, table.numbers(samples).T, genes, names)
+    labels = [first, *sorted({*table.text_columns(), *described} - {first})]
+    samples = _value_columns(table, labels if table.header[0] else [0, *labels])
+    names = Table.of_labels(table.name, ["sample"], [[table.header[column] for column in samples]])
+    return Matrix(table.name, table.numbers(samples).T, table.columns(labels), names)
 
 
-def _counts_rows(cells: list[str]) -> bool:
-    return cells[0] in ("0", "1") and all(cell.isdigit() for cell in cells)
-
-
-def _value_columns(table: Table, labels: list[int]) -> list[int]:
+def _value_columns(table: Table, labels: Sequence[int]) -> list[int]:
     columns = sorted(set(range(len(table.header))) - set(labels))
     if not columns:
         raise InputError(
@@ -119,14 +90,13 @@ def _value_columns(table: Table, labels: list[int]) -> list[int]:
     return columns
 
 
-def has_row_names(table: Table) -> bool:
-    """Whether the first column holds names, and not the values of a gene or a sample."""
-    heading = heading_key(table.header[0])
-    if not heading or heading in ANNOTATIONS or role_of(heading) == "sample":
-        return True
-    return not all(
-        is_number(cell) or not cell for cell in table.rows(range(min(len(table), 50))).text(0)
-    )
+def require_header(table: Table) -> None:
+    """Refuse a table whose first line is values."""
+    if all(map(is_number, table.header)) and not table.text_columns():
+        raise InputError(
+            f"{table.name} starts with numbers, and names no genes. "
+            "Add a header, such as time,GAL4,GAL80."
+        )
 
 
 def named_genes(matrix: Matrix, options: ReadOptions) -> tuple[Sequence[str], Floats]:
@@ -138,11 +108,9 @@ def named_genes(matrix: Matrix, options: ReadOptions) -> tuple[Sequence[str], Fl
         others = some(filter(None, labels.header[1:]), 6)
         note(f"{labels.name}: taken to describe the genes, and not used: {others}.")
     other = [i for i, name in enumerate(ids) if not name or name.startswith(_SUMMARY_ROWS)]
-    if ids[-1].lower() in _TOTALS:
-        other.append(len(ids) - 1)
     if other:
         names = some(ids[index] or "(no name)" for index in other)
-        note(f"Left out {counted(len(other), 'line')} that are not genes: {names}.")
+        note(f"Left out, since they are not genes: {names}.")
         kept = np.setdiff1d(np.arange(len(ids)), other)
         genes, values = [genes[index] for index in kept.tolist()], values[:, kept]
     if not len(genes):

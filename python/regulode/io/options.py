@@ -31,3 +31,15 @@ class ReadOptions:
         require(axis in (None, "rows", "columns"), "genes_in", "rows or columns", axis)
         require(merge in (None, "sum", "mean"), "duplicates", "sum or mean", merge)
         require(bins is None or bins >= 2, "bins", "at least 2", bins)
+
+    def named_columns(self, header: Sequence[str]) -> list[str]:
+        """The headings that options give to times and conditions."""
+        times = [] if self.time_column is None else [self.time_column]
+        return times + listed_headings(self.condition_column, header)
+
+
+def listed_headings(given: str | Sequence[str] | None, header: Sequence[str]) -> list[str]:
+    """An option's one heading or several, which may have commas between them."""
+    if isinstance(given, str):
+        return [given] if given in header else [part.strip() for part in given.split(",")]
+    return list(given or [])

@@ -1,6 +1,6 @@
 """Cells along pseudotime, averaged into a short time course for each branch."""
 
-import os
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,11 +9,13 @@ import numpy as np
 
 from regulode.arrays import Floats, Indices
 from regulode.errors import InputError
-from regulode.io.headings import heading_key
-from regulode.io.matching import match_sheet
-from regulode.io.options import ReadOptions
+from regulode.io.genes import looks_like_path
+from regulode.io.headings import heading_key, role_of
+from regulode.io.matrices import name_column
+from regulode.io.options import ReadOptions, listed_headings
 from regulode.io.sheets import find_column
-from regulode.io.tables import Table, TableSource, read_table
+from regulode.io.table import Table
+from regulode.io.tables import read_table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.names import counted, some
@@ -29,43 +31,30 @@ _BRANCH_HEADINGS = ("branch", "lineage", "trajectory", "path")
 @dataclass(frozen=True, eq=False)
 class Branches:
     cells: Table
-    """A row for each cell, with its name."""
+    """The table that they came from, with a row for each cell."""
+    columns: list[int]
+    """Its columns that were used."""
     pseudotimes: dict[str, Floats]
     """By branch: each cell's pseudotime, or NaN if it is off the branch."""
 
 
-def read_pseudotime(source: TableSource, described: Table, by: object = None) -> Branches:
+def read_pseudotime(described: Table, options: ReadOptions) -> Branches | None:
     """From a file with a column for each branch, or from columns of the table of cells.
 
-    One column of pseudotime is split by a ``branch`` column, or by the column named ``by``.
+    The branches are split further by the columns of conditions that the user names, and a single
+    one by a ``branch`` column.
     """
-    keys = list(map(heading_key, described.header))
-    wanted = source.split(",") if isinstance(source, str) else []
-    wanted = [source] if isinstance(source, str) and source in described.header else wanted
-    is_file = (
-        not isinstance(source, str) or os.path.exists(source.partition("#")[0]) or "/" in source
-    )
-    if is_file and not (wanted and all(heading_key(name) in keys for name in wanted)):
-        table = read_table(source, "the pseudotime table")
-        keys = list(map(heading_key, table.header))
-        text = {0, *table.text_columns()}
-        columns = [c for c, key in enumerate(keys) if c not in text and key not in _BRANCH_HEADINGS]
-        columns = [c for c in columns if "time" in keys[c]] or columns
-        if not columns:
-            raise InputError(
-                f"{table.name} has no column of numbers. It needs the cells' names, then a column "
-                "of pseudotime for each branch."
-            )
-    else:
-        table = described
-        columns = [find_column(table, name.strip(), "--pseudotime") for name in wanted]
+    table, columns = _pseudotime_columns(described, options)
+    if not columns:
+        return None
     values = table.numbers(columns)
     values = np.where(np.isfinite(values), values, np.nan)
     pseudotimes = {table.header[c] or "pseudotime": values[:, i] for i, c in enumerate(columns)}
+    keys = list(map(heading_key, table.header))
     splitting = [keys.index(key) for key in _BRANCH_HEADINGS if key in keys and len(columns) == 1]
-    if isinstance(by, str):
-        splitting = [find_column(table, by, "--condition-column")]
-    for column in splitting[:1]:
+    named = listed_headings(options.condition_column, table.header)
+    splitting = [find_column(table, name, "--condition-column") for name in named] or splitting[:1]
+    for column in splitting:
         labels = np.array(table.text(column))
         # Cells without a label come before the branches part, and belong to each.
         shared = np.isin(labels, ["", "NA"])
@@ -74,8 +63,38 @@ def read_pseudotime(source: TableSource, described: Table, by: object = None) ->
             for name, times in pseudotimes.items()
             for label in np.unique(labels[~shared])
         } or pseudotimes
-    names = table.cells.iloc[:, :1]
-    return Branches(Table(table.name, ["sample"], names, line_of=table.line_of), pseudotimes)
+    return Branches(table, columns + splitting, pseudotimes)
+
+
+def _pseudotime_columns(described: Table, options: ReadOptions) -> tuple[Table, list[int]]:
+    source, header = options.pseudotime, described.header
+    if source is None:
+        found = [column for column, heading in enumerate(header) if "pseudotime" in heading.lower()]
+        if not found or options.time_column or "time" in map(role_of, header):
+            return described, []
+        # Pseudotime1 and Pseudotime2 are branches, where dpt_ and palantir_ are rival orders.
+        if len({heading_key(header[column]).rstrip(string.digits) for column in found}) > 1:
+            raise InputError(
+                f"{described.name} has several pseudotimes: {some(header[c] for c in found)}. "
+                "Name one with --pseudotime, or one for each branch with commas between them."
+            )
+        return described, found
+    if isinstance(source, str):
+        wanted = listed_headings(source, header)
+        if set(wanted) <= set(header) or not looks_like_path(source):
+            return described, [find_column(described, name, "--pseudotime") for name in wanted]
+    table = read_table(source, "the pseudotime table")
+    keys = list(map(heading_key, table.header))
+    text = {name_column(table) or 0, *table.text_columns()}
+    columns = [c for c, key in enumerate(keys) if c not in text and key not in _BRANCH_HEADINGS]
+    if not columns:
+        raise InputError(
+            f"{table.name} has no column of pseudotime. It needs the cells' names, then a column "
+            "of numbers for each branch."
+        )
+    for word in ("pseudotime", "time"):
+        columns = [column for column in columns if word in keys[column]] or columns
+    return table, columns
 
 
 def bin_cells(
@@ -84,10 +103,14 @@ def bin_cells(
     cells: Sequence[str],
     genes: Sequence[str],
     branches: Branches,
-    options: ReadOptions,
+    listed: Sequence[int],
+    wanted: int | None,
 ) -> Measurements:
-    """Pool a dense or sparse cells x genes matrix into bins of about equal numbers of cells."""
-    rows = np.array(match_sheet(branches.cells, source, cells).samples)
+    """Pool a dense or sparse cells x genes matrix into bins of about equal numbers of cells.
+
+    ``listed`` gives the row of ``values`` for each cell of ``branches``.
+    """
+    rows = np.array(listed)
     by_name = np.argsort(np.array(cells)[rows], kind="stable")
     names: list[str] = []
     entries: list[Entry] = []
@@ -95,7 +118,7 @@ def bin_cells(
     for branch, pseudotime in sorted(branches.pseudotimes.items()):
         order = by_name[np.argsort(pseudotime[by_name], kind="stable")]
         order = order[~np.isnan(pseudotime[order])]
-        bins = _bins(pseudotime[order], options.bins or BINS)
+        bins = _bins(pseudotime[order], wanted or BINS)
         if len(bins) < 2:
             note(f"Left out the branch {branch!r}: it has too few cells for two bins.")
             continue
@@ -112,7 +135,7 @@ def bin_cells(
     used = len(np.unique(np.concatenate(members)))
     note(
         f"Pooled {counted(used, 'cell')} into {len(names):,} bins along "
-        f"{some(entry.series for entry in entries)}."
+        f"{some((entry.series for entry in entries), 6)}."
         + f" Left out {counted(len(rows) - used, 'cell')} on no branch."
         * (used < len(rows))
     )

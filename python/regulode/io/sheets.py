@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,16 +12,18 @@ from regulode.arrays import Floats
 from regulode.errors import InputError
 from regulode.io.headings import Role, heading_key, is_technical, role_of, time_unit_of
 from regulode.io.layout import is_number
-from regulode.io.options import ReadOptions
+from regulode.io.options import ReadOptions, listed_headings
 from regulode.io.perturbations import KNOCKOUT, STRENGTHS, Perturbations, parse_perturbations
 from regulode.io.restarts import split_at_restarts
-from regulode.io.tables import Table
+from regulode.io.table import Table
 from regulode.notes import note
 from regulode.study.design import Entry
 from regulode.study.names import some
 from regulode.study.times import parse_time, parse_times
 
 _BLANK = {"NA", "N/A", "#N/A", "NaN", "nan"}
+_ALLELES = re.compile(r"[a-z]|(([a-z])/?\2)+")
+"""Here case is the whole difference, as in AA, Aa and aa."""
 _SERIAL = re.compile(r"[^\W\d]*[\s_.#-]*\d+|[^\W\d]")
 
 
@@ -52,13 +55,6 @@ def find_column(table: Table, heading: str, option: str) -> int:
     return keys.index(heading_key(heading))
 
 
-def condition_headings(options: ReadOptions, header: Sequence[str]) -> list[str]:
-    given = options.condition_column or []
-    if isinstance(given, str):
-        return [given] if given in header else [part.strip() for part in given.split(",")]
-    return list(given)
-
-
 def read_entries(
     sheet: Sheet, genes: Sequence[str], options: ReadOptions
 ) -> tuple[list[Entry], str]:
@@ -69,7 +65,7 @@ def read_entries(
     if time_column := _time_column(sheet, roles):
         column = time_column[0]
         heading = table.header[column]
-        times, unit = parse_times(table.text(column), time_unit_of(heading), table.place)
+        times, unit = parse_times(_time_cells(table, column), time_unit_of(heading), table.place)
     roles["time"] = time_column
     when = list(map(str, times))
 
@@ -122,7 +118,7 @@ def _roles(sheet: Sheet, options: ReadOptions) -> dict[Role, list[int]]:
         role[sheet.key] = "sample"
     if options.condition_column is not None:
         role = {column: kind for column, kind in role.items() if kind != "condition"}
-        for heading in condition_headings(options, table.header):
+        for heading in listed_headings(options.condition_column, table.header):
             role[find_column(table, heading, "--condition-column")] = "condition"
     if options.time_column is not None:
         role = {column: kind for column, kind in role.items() if kind != "time"}
@@ -153,18 +149,33 @@ def _time_column(sheet: Sheet, roles: dict[Role, list[int]]) -> list[int]:
     return found
 
 
+def _time_cells(table: Table, column: int) -> list[str]:
+    """Times as text, with the table's own reading of ``1,440``."""
+    cells = list(table.text(column))
+    marked = [row for row, cell in enumerate(cells) if re.fullmatch(r"[1-9]\d*[.,]\d{3}", cell)]
+    if marked and column in table.unparsed:
+        for row, time in zip(marked, table.rows(np.array(marked)).numbers([column]), strict=True):
+            cells[row] = repr(float(time[0]))
+    return cells
+
+
 def _typed_times(cells: list[str]) -> bool:
     typed = [parse_time(cell) for cell in set(cells) if cell]
     return len(typed) > 2 and all(time and (time.unit or not time.amount) for time in typed)
 
 
 def _labels(table: Table, column: int) -> list[str]:
-    """A column's labels. Those that differ only in case or spacing are one."""
-    cells = ["" if cell in _BLANK else " ".join(cell.split()) for cell in table.text(column)]
-    cells = [re.sub(r"^(\d+)[.,]0+$", r"\1", cell) for cell in cells]
-    spelling = {cell.casefold(): cell for cell in sorted(set(cells))}
-    # Alleles (Aa, aa) and units (mM, MM) differ only in case.
-    return [cell if len(cell) <= 2 else spelling[cell.casefold()] for cell in cells]
+    """A column's labels, each in its commonest spelling: ``WT``, ``wt`` and ``wt.`` are one."""
+    cells = table.text(column)
+    counts = Counter(cells)
+    spelling: dict[str, str] = {}
+    labels = {}
+    for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
+        label = "" if cell in _BLANK else " ".join(cell.split())
+        label = re.sub(r"^(\d+)[.,]0+$", r"\1", label)
+        key = normalize("NFKC", label).casefold().rstrip(".")
+        labels[cell] = spelling.setdefault(label if _ALLELES.fullmatch(key) else key, label)
+    return [labels[cell] for cell in cells]
 
 
 def _joined(table: Table, columns: list[int]) -> list[str]:

@@ -17,6 +17,7 @@ from regulode.io.atomic import FilePath
 from regulode.notes import note
 
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""In order of preference, since nearly any bytes are valid in the last."""
 _FORMATS = "Save it as CSV or TSV in UTF-8, or as .xlsx."
 
 
@@ -40,7 +41,7 @@ def read_text(path: FilePath) -> str:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     # Tables do not look like prose, so no encoding is to be refused for giving "messy" text.
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    best = match.best()
+    best = min(match, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
     if best is None or "\0" in (text := str(best)):
         raise InputError(f"{name} is not text in an encoding that can be read. {_FORMATS}")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

@@ -31,11 +31,8 @@ def canonical(study: Study, keep: Flags | None = None) -> Study:
 
     rows = sorted(range(len(study.samples)), key=key)
     values = np.empty((len(rows), len(genes)))
-    if study.values.flags.f_contiguous:
-        values[:] = study.values.T[genes].T[rows]
-    else:
-        for new, old in enumerate(rows):
-            np.take(study.values[old], genes, out=values[new], mode="clip")
+    for new, old in enumerate(rows):
+        np.take(study.values[old], genes, out=values[new], mode="clip")
     moved = np.argsort(rows)
     courses = [
         replace(course, samples=tuple(np.sort(moved[each]) for each in course.samples))

@@ -23,7 +23,7 @@ def guess_scale(values: Floats) -> tuple[Scale, str]:
         if high > 100 and np.mean(part < 0) < 0.25:
             return "linear", "values over 100, few of them negative"
         return "log", "negative values"
-    if not any((np.rint(row) - row).any(where=row == row) for row in values):
+    if not any((np.rint(row) != row).any(where=~np.isnan(row)) for row in values):
         if values.shape[1] < FEWEST_FOR_COUNTS:
             return "linear", "whole numbers, but too few genes to tell library sizes"
         return "counts", "whole numbers"

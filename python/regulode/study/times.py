@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime
 from fractions import Fraction
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -60,7 +61,7 @@ def unit_of(word: str) -> str:
 
 def parse_time(cell: str) -> Typed | None:
     """Read ``30``, ``30min``, ``day 2``, ``T10``, ``1h30`` or ``1:30`` (hours and minutes)."""
-    cell = " ".join(cell.lower().replace("\N{MINUS SIGN}", "-").split())
+    cell = " ".join(normalize("NFKC", cell).lower().replace("\N{MINUS SIGN}", "-").split())
     if clock := _CLOCK.fullmatch(cell):
         days, hours, minutes, seconds = (Fraction(part or 0) for part in clock.groups())
         return Typed(24 * days + hours + minutes / 60 + seconds / 3600, "h")

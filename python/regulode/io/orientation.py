@@ -1,0 +1,191 @@
+"""Which axis of an expression table holds the samples, and which columns describe them."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from regulode.errors import InputError
+from regulode.io.headings import GENE_HEADINGS, heading_key, is_plain_role, role_of
+from regulode.io.layout import is_number
+from regulode.io.matching import best_match
+from regulode.io.matrices import Matrix, name_column, samples_in_columns, samples_in_rows
+from regulode.io.options import ReadOptions
+from regulode.io.perturbations import is_wild_type
+from regulode.io.table import Table
+from regulode.notes import note
+from regulode.study.names import match_names
+from regulode.study.times import parse_time
+
+_MOST_LABEL_ROWS = 8
+
+
+def by_sheet(table: Table, sheet: Table, options: ReadOptions, *titles: list[str]) -> Matrix:
+    """Whichever axis matches the sheet's names is the sample axis."""
+    axis, first = options.genes_in, name_column(table) or 0
+    if axis is None:
+        corner = table.header[first]
+        across = best_match(sheet, table.header, *titles)[0]
+        settled = across == len(sheet) and (
+            heading_key(corner) in GENE_HEADINGS or across < len(table) // 10
+        )
+        down = 0 if settled else best_match(sheet, table.text(first))[0]
+        if (
+            across == down > 0
+            and role_of(corner) != "sample"
+            and heading_key(corner) not in GENE_HEADINGS
+        ):
+            raise InputError(
+                f"The names in {sheet.name} match both the rows and the columns of {table.name}. "
+                "Give --genes-in rows or --genes-in columns."
+            )
+        by_corner = down == across and role_of(corner) == "sample"
+        axis = "columns" if down > across or by_corner else "rows"
+    if axis == "rows":
+        return samples_in_columns(table)
+    table = replace(table, header=[*table.header[:first], "sample", *table.header[first + 1 :]])
+    labels = [first, *(column for column in label_columns(table, options) if column != first)]
+    return samples_in_rows(table, labels)
+
+
+def by_itself(table: Table, options: ReadOptions) -> Matrix:
+    """A table with no sheet: by its time column, its row of times, or else as steady states."""
+    if options.genes_in != "columns" and (matrix := _with_label_rows(table, options)):
+        return matrix
+    labels = label_columns(table, options)
+    timed = any(_is_time(table.header[column], options) for column in labels)
+    in_rows = options.genes_in == "rows"
+    if options.genes_in is None and not timed:
+        in_rows = _genes_are_rows(table, labels, options)
+        note(
+            f"{table.name} has no time column, and its genes are taken to be in "
+            f"{'rows' if in_rows else 'columns'}. --samples gives times; --genes-in turns the table."
+        )
+    return samples_in_columns(table) if in_rows else samples_in_rows(table, labels)
+
+
+def label_columns(table: Table, options: ReadOptions) -> list[int]:
+    """The columns that describe samples, if samples are in rows."""
+    named = set(map(heading_key, options.named_columns(table.header)))
+    text = set(table.text_columns())
+    found: list[int] = []
+    for column, heading in enumerate(table.header):
+        if (
+            column in text
+            or (column == 0 and not heading)
+            or is_plain_role(heading)
+            or (named and heading_key(heading) in named)
+            or (column == len(found) and role_of(heading) and _is_design(table, column))
+        ):
+            found.append(column)
+    return found
+
+
+def _is_design(table: Table, column: int) -> bool:
+    """Whether a leading column called ``t`` or ``rep`` is not the gene of that name."""
+    role, values = role_of(table.header[column]), table.numbers([column])[:, 0]
+    levels = np.unique(values)
+    if role != "time":
+        return role == "sample" or np.array_equal(levels, levels[0] + np.arange(len(levels)))
+    if any(is_plain_role(heading) and role_of(heading) == "time" for heading in table.header):
+        return False
+    return 4 * np.count_nonzero(np.diff(values) < 0) < len(values) or 2 * len(levels) <= len(values)
+
+
+def _is_time(heading: str, options: ReadOptions) -> bool:
+    if options.time_column is not None:
+        return heading_key(heading) == heading_key(options.time_column)
+    return role_of(heading) == "time"
+
+
+def _genes_are_rows(table: Table, labels: list[int], options: ReadOptions) -> bool:
+    if (first := name_column(table)) is None:
+        return False
+    names = table.text(first)
+    down, across = ((match_names(options.expected, n) >= 0).sum() for n in (names, table.header))
+    if down != across:
+        return bool(down > across)
+    if heading_key(table.header[first]) in GENE_HEADINGS | {"id", "name"}:
+        return True
+    described = any(role_of(table.header[column]) for column in labels)
+    return not (
+        described
+        or (names[0] and is_wild_type(names[0]))
+        or all(map(str.isdigit, names[:2]))
+        and names[0] in "01"
+    )
+
+
+def _with_label_rows(table: Table, options: ReadOptions) -> Matrix | None:
+    """A table with a time column, turned: the times are its header or one of its first rows."""
+    headings = [table.header[0]]
+    for name in table.text(0)[: min(_MOST_LABEL_ROWS, len(table) - 1)]:
+        if not (is_plain_role(name) or (options.time_column and _is_time(name, options))):
+            break
+        headings.append(name)
+    if any(_is_time(heading, options) for heading in headings[1:]):
+        headings[0] = headings[0] if role_of(headings[0]) else "sample"
+    elif not _header_is_times(table, options):
+        return None
+    elif not _is_time(headings[0], options):
+        headings[0] = options.time_column or "time"
+    rows = [table.header, *map(table.row_text, range(len(headings) - 1))]
+    numbered = replace(
+        table, header=["gene", *(h or f"{c}" for c, h in enumerate(table.header[1:]))]
+    )
+    matrix = samples_in_columns(numbered.rows(slice(len(headings) - 1, None)))
+    cells = [row[-len(matrix.values) :] for row in rows]
+    labels = replace(Table.of_labels(table.name, headings, cells), marks=table.marks)
+    return replace(matrix, sample_labels=labels)
+
+
+def _header_is_times(table: Table, options: ReadOptions) -> bool:
+    text = set(table.text_columns())
+    cells = [heading for c, heading in enumerate(table.header) if c and c not in text]
+    if len(cells) < 2 or not all(map(parse_time, cells)) or name_column(table) != 0:
+        return False
+    times = [time for time in map(parse_time, cells) if time]
+    if _is_time(table.header[0], options):
+        # With times down the first column too, the headings are genes such as E1 or 7157.
+        return not all(map(parse_time, table.text(0)))
+    # 1, 2, 3 and D1, P2 are as likely to number samples or donors.
+    if all(map(is_number, cells)):
+        numbers = sorted(time.amount for time in times)
+        return numbers != [numbers[0] + step for step in range(len(numbers))] and numbers[0] <= 0
+    return all(
+        cell[0].isdigit() or (time.unit and len(cell) > 3) or time.prefix.startswith(("t", "zt"))
+        for cell, time in zip(cells, times, strict=True)
+    )
+
+
+def widened(table: Table, options: ReadOptions) -> Table:
+    """A long table, with one value on each line, as one with a row for each sample."""
+    keys = list(map(heading_key, table.header))
+    genes = next((column for column, key in enumerate(keys) if key in GENE_HEADINGS), None)
+    if genes is None or len(keys) > 12 or 2 * len(set(table.text(genes)[:200_000])) > len(table):
+        return table
+    labels = [c for c in label_columns(table, options) if keys[c] and keys[c] not in GENE_HEADINGS]
+    labels += [c for c, text in enumerate(table.header) if c not in labels and role_of(text)]
+    rest = [c for c, key in enumerate(keys) if key and key not in GENE_HEADINGS and c not in labels]
+    if len(rest) != 1 or not labels:
+        return table
+    column, names = pd.factorize(np.array(table.text(genes), dtype=object))
+    described = pd.DataFrame({label: table.text(label) for label in labels})
+    row = described.groupby(labels, sort=False).ngroup().to_numpy()
+    if (twice := pd.Series(row * len(names) + column).duplicated().to_numpy()).any():
+        line = int(np.argmax(twice))
+        raise InputError(
+            f"{table.place(line)}: a second value of {names[column[line]]} for the same sample. "
+            "Add a sample or a replicate column that tells them apart."
+        )
+    parsed = np.full((row.max() + 1, len(labels) + len(names)), np.nan)
+    parsed[row, len(labels) + column] = table.numbers(rest)[:, 0]
+    firsts = np.unique(row, return_index=True)[1]
+    note(f"{table.name}: a long table, with the values in {table.header[rest[0]]!r}.")
+    return replace(
+        table,
+        header=[*(table.header[label] for label in labels), *names],
+        parsed=parsed,
+        unparsed={i: described[label].to_numpy(object)[firsts] for i, label in enumerate(labels)},
+        origins=table.origins[firsts],
+    )

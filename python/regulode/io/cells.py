@@ -83,7 +83,8 @@ def _from_memory(data: Any, layer: str | None) -> _Annotated:
         source, layer, [*data.layers, *["raw"] * (data.raw is not None)], data.X is not None
     )
     holder = data.raw if layer == "raw" and layer not in data.layers else data
-    values = data.layers[layer] if layer in data.layers else holder.X
+    values = data.layers.get(layer)
+    values = holder.X if values is None else values
     values = values.to_memory() if hasattr(values, "to_memory") else values
     values = values if hasattr(values, "tocsr") else np.asarray(values)
     return _Annotated(source, values, data.obs, holder.var, layer is None and "log1p" in data.uns)

@@ -14,9 +14,9 @@ from regulode.io.formats import extension
 from regulode.io.graphml import graphml_table
 from regulode.io.headings import heading_key
 from regulode.io.layout import MISSING, is_number
-from regulode.io.options import Axis
+from regulode.io.options import Axis as Axis
 from regulode.io.table import Table, clean_name
-from regulode.io.tables import TableSource, read_table
+from regulode.io.tables import NoRowsError, TableSource, read_table
 from regulode.io.text import read_text
 from regulode.network import Network
 from regulode.notes import note
@@ -84,7 +84,12 @@ def read_edges(source: EdgeSource, regulators_in: Axis | None = None) -> EdgeLis
             return replace(_from_sif(read_text(source), os.fspath(source)), weight=None)
         if extension(source) == "graphml":
             return replace(read_edges(graphml_table(source)), source=os.fspath(source))
-    table = read_table(source, "the edge table", has_header=_has_header, numeric=_holds_values)
+    try:
+        table = read_table(source, "the edge table", has_header=_has_header, numeric=_holds_values)
+    except NoRowsError:
+        none = np.zeros(0, np.int8)
+        name = "the edge table" if isinstance(source, pd.DataFrame) else os.fspath(source)
+        return EdgeList(name, (), none, none, np.zeros(0), none)
     return _from_matrix(table, regulators_in) if _is_matrix(table) else _from_list(table)
 
 

@@ -17,6 +17,7 @@ from regulode.io.table import Table
 from regulode.io.tables import TableSource, parse_table, read_labels, read_table
 from regulode.io.text import read_text
 from regulode.study.design import Entry, Measurements
+from regulode.study.names import repeated
 
 
 def read_expression(source: TableSource, options: ReadOptions) -> Measurements:
@@ -52,8 +53,8 @@ def read_expression(source: TableSource, options: ReadOptions) -> Measurements:
     genes, values = named_genes(matrix, options)
     entries, unit = entries_of(matched, genes, options)
     names = matrix.sample_names
-    if sheet is None and all(map(str.isdigit, names)):
-        names = [""] * len(names)  # Row numbers from R or pandas.
+    if sheet is None and (all(map(str.isdigit, names)) or repeated(names)):
+        names = [""] * len(names)  # Row numbers from R or pandas, or labels of series.
     return Measurements(table.name, genes, names, values, entries, unit)
 
 

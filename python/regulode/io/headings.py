@@ -29,15 +29,17 @@ _TECHNICAL = re.compile(
     "|sex|gender)|file$|date$"
 )
 
-GENE_HEADINGS = frozenset(
+_NAMING = (
     "gene genes geneid geneids genename genenames symbol symbols genesymbol genesymbols idref "
     "ensembl ensemblid ensemblgeneid feature featureid probe probeid locustag orf trackingid "
-    "targetid transcriptid hgncsymbol externalgenename".split()
+    "targetid transcriptid hgncsymbol externalgenename entrez entrezid entrezgeneid"
 )
-ANNOTATIONS = GENE_HEADINGS | frozenset(
-    "chr chromosome start end strand length genelength effectivelength width entrez entrezid "
-    "entrezgeneid description biotype genebiotype genetype".split()
+_DESCRIBING = (
+    "chr chromosome start end strand length genelength effectivelength width description biotype "
+    "genebiotype genetype basemean"
 )
+GENE_HEADINGS = frozenset(_NAMING.split())
+ANNOTATIONS = GENE_HEADINGS.union(_DESCRIBING.split())
 """Columns beside the samples of a matrix that describe its genes."""
 
 

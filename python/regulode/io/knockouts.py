@@ -36,6 +36,11 @@ def read_steady_states(
     table = read_table(source, f"the {what} table")
     require_header(table)
     matrix = _oriented(table, genes)
+    if "time" in map(role_of, matrix.sample_labels.header):
+        raise InputError(
+            f"{table.name} has times, but the {what} table is for steady states. Put these samples "
+            "in the expression table, and name their genes in a column called perturbed."
+        )
     naming = options.gene_names
     if isinstance(naming, str) and not looks_like_path(naming) and naming not in table.header:
         options = replace(options, gene_names=None)  # It is a column of the main table only.

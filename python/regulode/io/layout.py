@@ -10,23 +10,9 @@ from typing import NamedTuple, Self
 
 from regulode.errors import InputError
 
-MISSING = frozenset(
-    ["", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "null", "NULL", "None", "<NA>", "NaT"]
-    + [
-        "#N/A",
-        "#DIV/0!",
-        "#NUM!",
-        "#VALUE!",
-        "-",
-        "--",
-        "\N{EN DASH}",
-        ".",
-        "?",
-        "ND",
-        "n.d.",
-        "Undetermined",
-    ]
-)
+_MISSING = "NA na N/A n/a NaN nan NAN null NULL None <NA> NaT ND n.d. Undetermined"
+_SPREADSHEET_ERRORS = "#N/A #DIV/0! #NUM! #VALUE!"
+MISSING = frozenset(["", *f"{_MISSING} {_SPREADSHEET_ERRORS} - -- \N{EN DASH} . ?".split()])
 """What stands for a missing number. As a name, each of these is text like any other."""
 
 _DELIMITERS = "\t;,|"

@@ -55,11 +55,14 @@ def by_itself(table: Table, options: ReadOptions) -> Matrix:
     labels = label_columns(table, options)
     timed = any(_is_time(table.header[column], options) for column in labels)
     in_rows = options.genes_in == "rows"
+    if not timed and not in_rows and labels == [0] and _index_is_times(table):
+        table, timed = replace(table, header=["time", *table.header[1:]]), True
     if options.genes_in is None and not timed:
         in_rows = _genes_are_rows(table, labels, options)
+        axis = "rows" if in_rows else "columns"
         note(
-            f"{table.name} has no time column, and its genes are taken to be in "
-            f"{'rows' if in_rows else 'columns'}. --samples gives times; --genes-in turns the table."
+            f"{table.name} has no time column, and its genes are taken to be in {axis}. "
+            "--samples gives times; --genes-in turns the table."
         )
     return samples_in_columns(table) if in_rows else samples_in_rows(table, labels)
 
@@ -89,7 +92,8 @@ def _is_design(table: Table, column: int) -> bool:
         return role == "sample" or np.array_equal(levels, levels[0] + np.arange(len(levels)))
     if any(is_plain_role(heading) and role_of(heading) == "time" for heading in table.header):
         return False
-    return 4 * np.count_nonzero(np.diff(values) < 0) < len(values) or 2 * len(levels) <= len(values)
+    falls = int(np.count_nonzero(np.diff(values) < 0))
+    return 4 * falls < len(values) or 2 * len(levels) <= len(values)
 
 
 def _is_time(heading: str, options: ReadOptions) -> bool:
@@ -108,12 +112,17 @@ def _genes_are_rows(table: Table, labels: list[int], options: ReadOptions) -> bo
     if heading_key(table.header[first]) in GENE_HEADINGS | {"id", "name"}:
         return True
     described = any(role_of(table.header[column]) for column in labels)
-    return not (
-        described
-        or (names[0] and is_wild_type(names[0]))
-        or all(map(str.isdigit, names[:2]))
-        and names[0] in "01"
-    )
+    numbered = not table.header[first] and {"0", "1"} & set(names) and all(map(str.isdigit, names))
+    return not (described or numbered or any(map(is_wild_type, filter(None, names[:1]))))
+
+
+def _index_is_times(table: Table) -> bool:
+    """Row labels such as 0, 10, 20 are times: neither row numbers nor the ids of genes."""
+    names = table.text(0)
+    if table.header[0] or not all(map(is_number, names)):
+        return False
+    levels = np.unique(table.numbers([0]))
+    return bool(levels[0] == 0 and (len(levels) < len(names) or levels[-1] != len(levels) - 1))
 
 
 def _with_label_rows(table: Table, options: ReadOptions) -> Matrix | None:

@@ -1,4 +1,4 @@
-"""Labels of perturbed samples: ``GAL4``, ``G7(-/-)``, ``gal4Δ``, ``GAL4 KD``, ``A+B``, ``A:0.2``."""
+"""Labels of perturbed samples: ``GAL4``, ``G7(-/-)``, ``gal4Δ``, ``GAL4 KD``, ``A:0.2+B``."""
 
 import re
 from collections.abc import Sequence

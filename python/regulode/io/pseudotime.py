@@ -177,7 +177,7 @@ def pool(values: Any, members: list[Indices]) -> Floats:
         sums.append(total)
         seen.append(count)
     counts = np.hstack(seen)
-    means = np.hstack(sums) / np.where(counts, counts, np.nan)
-    return (
-        np.rint(means * sizes[:, None]) if whole and values.shape[1] >= FEWEST_FOR_COUNTS else means
-    )
+    means: Floats = np.hstack(sums) / np.where(counts, counts, np.nan)
+    if whole and values.shape[1] >= FEWEST_FOR_COUNTS:
+        return np.asarray(np.rint(means * sizes[:, None]))
+    return means

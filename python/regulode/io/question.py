@@ -36,6 +36,8 @@ def find_genes(listed: tuple[str, list[list[str]]] | None, study: Study, role: s
 
 def prior_matrix(edges: EdgeList, study: Study, regulators: Indices, targets: Indices) -> Floats:
     """Targets x regulators. Of repeated edges the strongest counts."""
+    if not len(edges):
+        raise InputError(f"{edges.source} has no edges. Give a prior that has, or none.")
     weight = np.ones(len(edges)) if edges.weight is None else np.abs(edges.weight)
     weight = np.where(edges.sign < 0, -weight, weight)
     stated = (weight != 0) & (edges.regulator != edges.target)

@@ -53,7 +53,7 @@ def _are_series(pieces: list[Floats]) -> bool:
     every = np.unique(np.concatenate(pieces))
     sound = 0
     for times in pieces:
-        spanned = np.count_nonzero((every >= times[0]) & (every <= times[-1]))
+        spanned = int(np.count_nonzero((every >= times[0]) & (every <= times[-1])))
         dense = len(times) >= 3 and 4 * len(times) >= 3 * spanned
         sound += len(times) > 1 and (times[0] == every[0] or dense)
     return 5 * sound >= 4 * len(pieces)

@@ -13,7 +13,7 @@ from regulode.arrays import Array, Floats, Indices
 from regulode.errors import InputError
 from regulode.io.layout import MISSING, NumberMarks, is_number
 
-_GUARDED = re.compile(r"'[=+\-@\t\r']")
+_GUARDED = re.compile(r"'[=+\-@#\t\r']")
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 
 

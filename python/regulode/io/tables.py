@@ -39,6 +39,10 @@ _NO_NUMBER = sorted(MISSING - {"-", "\N{EN DASH}", "?"})
 _TOTALS = {"total", "totals", "sum", "grand total"}
 
 
+class NoRowsError(InputError):
+    """Only a list of edges can do without rows."""
+
+
 def read_table(
     source: TableSource,
     what: str = "the table",
@@ -65,9 +69,8 @@ def read_labels(source: TableSource, what: str, *, headed: bool = True) -> Table
 
 def _from_frame(frame: pd.DataFrame, name: str) -> Table:
     if not len(frame) or not frame.columns.size + (frame.index.dtype.kind == "O"):
-        raise InputError(f"{name} is empty.")
-    counts_rows = frame.index.names == [None] and frame.index.dtype.kind in "iu"
-    index = [] if counts_rows else list(frame.index.names)
+        raise NoRowsError(f"{name} is empty.")
+    index = [] if _numbers_rows(frame) else list(frame.index.names)
     header = list(map(clean_name, [*index, *frame.columns]))
     parsed = np.empty((len(frame), len(header)), order="F")
     unparsed = {
@@ -76,6 +79,14 @@ def _from_frame(frame: pd.DataFrame, name: str) -> Table:
     for level in range(len(index)):
         unparsed[level] = frame.index.get_level_values(level).to_numpy(object)
     return Table(name, header, parsed, unparsed, np.arange(len(frame)))
+
+
+def _numbers_rows(frame: pd.DataFrame) -> bool:
+    """Whether the index says nothing. Whole numbers beside no text may be ids or times."""
+    if frame.index.names != [None] or frame.index.dtype.kind not in "iu":
+        return False
+    in_order = np.array_equal(np.sort(frame.index), np.arange(len(frame)))
+    return in_order or any(dtype.kind not in "fiu" for dtype in frame.dtypes)
 
 
 def _split(frame: pd.DataFrame, parsed: Floats) -> dict[int, Array]:
@@ -100,7 +111,7 @@ def parse_table(
     if has_header is None or has_header([row.cells for row in rows]):
         header, rows = list(map(clean_name, rows[0].cells)), rows[1:]
     if not rows:
-        raise InputError(f"{name} has a header but no rows. Check that it was saved in full.")
+        raise NoRowsError(f"{name} has a header but no rows. Check that it was saved in full.")
     if header and 2 * sum(row.filled == len(header) + 1 for row in rows) > len(rows):
         header.insert(0, "")  # R writes no heading above the row names.
     header += [""] * (max(len(row.cells) for row in rows) - len(header))
@@ -160,7 +171,7 @@ class _Body(io.TextIOBase):
     def _chunks(self, width: int, as_text: set[int], marks: NumberMarks) -> Iterator[pd.DataFrame]:
         try:
             with pd.read_csv(
-                self,  # type: ignore[call-overload]
+                self,
                 sep=r"\s+" if self.layout.delimiter == " " else self.layout.delimiter,
                 header=None,
                 names=range(width),
@@ -202,12 +213,16 @@ class _Body(io.TextIOBase):
 
 def _tidy(table: Table) -> Table:
     """Drop comments, empty rows, repeated headers, totals, and empty columns with no heading."""
-    first, header = table.text(0), table.header
+    first, typed, header = table.text(0), table.cells(0), table.header
     dropped = [
         row
         for row, cell in enumerate(first)
         if (cell[:1] in "#`" or cell == header[0])
-        and (is_comment(cell) or not any(cells := table.row_text(row)) or cells == header)
+        and (
+            is_comment(typed[row].strip())
+            or not any(cells := table.row_text(row))
+            or cells == header
+        )
     ]
     last = max(
         set(range(max(len(first) - len(dropped) - 1, 0), len(first))) - set(dropped), default=0

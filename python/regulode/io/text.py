@@ -16,6 +16,7 @@ from regulode.errors import InputError
 from regulode.io.atomic import FilePath
 from regulode.notes import note
 
+MOST_BYTES = 4_000_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """In order of preference, since nearly any bytes are valid in the last."""
 _FORMATS = "Save it as CSV or TSV in UTF-8, or as .xlsx."
@@ -30,9 +31,7 @@ def read_text(path: FilePath) -> str:
             return _worksheet_text(f"{book}.xlsx", worksheet)
         if name.lower().endswith((".xlsx", ".xlsm")):
             return _worksheet_text(name, None)
-        data = Path(name).expanduser().read_bytes()
-        if name.lower().endswith(".gz"):
-            data = gzip.decompress(data)
+        data = _contents(Path(name).expanduser())
     except (gzip.BadGzipFile, EOFError, zlib.error, BadZipFile, KeyError, ParseError) as error:
         raise InputError(
             f"{name} is cut short, or is not what its ending says ({error}). Copy or save it again."
@@ -45,6 +44,22 @@ def read_text(path: FilePath) -> str:
     if best is None or "\0" in (text := str(best)):
         raise InputError(f"{name} is not text in an encoding that can be read. {_FORMATS}")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def _contents(path: Path) -> bytes:
+    parts, size = [], path.stat().st_size
+    if size <= MOST_BYTES and path.suffix.lower() != ".gz":
+        return path.read_bytes()
+    with gzip.open(path) as file:
+        while size <= MOST_BYTES and (part := file.read(1 << 24)):
+            parts.append(part)
+            size = sum(map(len, parts))
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{path} has over {MOST_BYTES / 1e9:g} GB of text, which is the limit. "
+            "Keep fewer genes, or save single cells as a sparse .h5ad file."
+        )
+    return b"".join(parts)
 
 
 def _worksheet_text(name: str, wanted: str | None) -> str:

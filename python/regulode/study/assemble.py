@@ -72,7 +72,15 @@ def extend(study: Study, extras: Sequence[Measurements]) -> Study:
             note(f"{extra.source} lacks {counted(absent, 'gene')}, which count as missing there.")
         if study.scale == "counts":
             values /= library_sizes(values, study.values)[:, None]
-        parts.append(lay_out(replace(extra, genes=study.genes, values=values)))
+        # DREAM3 repeats one measurement of the wild type in each table.
+        wild = [part.values[i] for part in parts for i, p in enumerate(part.perturbations) if not p]
+        entries = [
+            entry
+            for entry in extra.entries
+            if entry.perturbations or not any(np.array_equal(values[entry.sample], w) for w in wild)
+        ]
+        added = replace(extra, genes=study.genes, values=values, entries=entries)
+        parts.append(lay_out(only_listed(added)))
     return canonical(
         replace(
             study,
@@ -106,7 +114,7 @@ def _usable_samples(found: Measurements) -> Measurements:
         raise InputError(f"{found.source} has no values. Check that it was saved in full.")
     if not empty.any():
         return found
-    names = some(found.samples[row] or f"row {row + 1}" for row in np.flatnonzero(empty))
+    names = some(found.samples[row] or f"row {row + 1}" for row in np.flatnonzero(empty).tolist())
     note(f"Left out {counted(empty.sum(), 'sample')} with no values: {names}.")
     return only_listed(replace(found, entries=[e for e in found.entries if not empty[e.sample]]))
 

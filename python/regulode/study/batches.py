@@ -66,5 +66,5 @@ def _effects(values: Floats, batches: Indices, cells: Indices) -> Floats:
     for genes in alike.values():
         if len(rows := np.flatnonzero(~np.isnan(values[:, genes[0]]))):
             solve = np.linalg.pinv(_centred(member[rows], cells[rows]), 1e-9)
-            effects[:, genes] = solve @ values[np.ix_(rows, genes)]
+            effects[:, genes] = np.dot(solve, values[:, genes][rows])
     return effects[batches]

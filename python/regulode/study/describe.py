@@ -27,7 +27,7 @@ def describe(study: Study) -> list[str]:
         kinds = Counter(each.kind for each in set().union(*study.perturbations))
         genes = ", ".join(f"{counted(kinds[kind], 'gene')} {kind}" for kind in sorted(kinds))
         lines.append(f"Perturbed: {genes}, in {counted(perturbed, 'sample')}.")
-    if missing := np.count_nonzero(np.isnan(study.values)):
+    if missing := int(np.count_nonzero(np.isnan(study.values))):
         share = missing / study.values.size
         lines.append(f"Missing, and skipped: {counted(missing, 'value')} ({share:.1%}).")
     return lines

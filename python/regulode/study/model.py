@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from regulode.arrays import Floats, Indices
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _KEYED = blake2b(digest_size=8, key=b"regulode")
 
@@ -79,6 +82,12 @@ class Study:
     time_unit: str = ""
     notes: tuple[str, ...] = ()
     """What was understood and what was left out, as lines for the user."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """The values, with a row for each sample and a column for each gene."""
+        import pandas as pd
+
+        return pd.DataFrame(self.values, list(self.samples), list(self.genes), copy=True)
 
     def __repr__(self) -> str:
         size = f"{len(self.genes):,} genes x {len(self.samples):,} samples"

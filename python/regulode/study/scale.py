@@ -27,6 +27,9 @@ def guess_scale(values: Floats) -> tuple[Scale, str]:
         if values.shape[1] < FEWEST_FOR_COUNTS:
             return "linear", "whole numbers, but too few genes to tell library sizes"
         return "counts", "whole numbers"
+    above = part[part > 0]
+    if values.shape[1] >= 1000 and high > 100 and np.mean(above == np.rint(above)) > 0.5:
+        return "counts", "mostly whole numbers, as estimated counts are"
     if high <= 30 and np.median(part) > 3:
         return "log", "a median over 3 and nothing over 30"
     # log(x + 1) of a whole transcriptome: on a linear scale its top would be in the thousands.

@@ -106,8 +106,8 @@ def _has_header(rows: list[list[str]]) -> bool:
         return False
     if len(first) > 4 and all(map(is_number, first[1:])) and len(set(first)) == len(first):
         return True  # A matrix of genes with numeric ids.
-    if len(first) < len(rows[1]) > 3:
-        return True
+    if len(first) < len(rows[1]) and all(map(is_number, rows[1][1:])):
+        return True  # A matrix from R.
     # A first edge with a faulty score must not pass for a header, and so be lost.
     names = {cell for row in rows[1:] for cell in row[:2]}
     if names & set(first[:2]) and not _is_value(rows[1][min(1, len(rows[1]) - 1)]):

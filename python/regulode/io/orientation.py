@@ -11,7 +11,6 @@ from regulode.io.layout import is_number
 from regulode.io.matching import best_match
 from regulode.io.matrices import Matrix, name_column, samples_in_columns, samples_in_rows
 from regulode.io.options import ReadOptions
-from regulode.io.perturbations import is_wild_type
 from regulode.io.table import Table
 from regulode.notes import note
 from regulode.study.names import match_names
@@ -89,7 +88,7 @@ def _is_design(table: Table, column: int) -> bool:
     role, values = role_of(table.header[column]), table.numbers([column])[:, 0]
     levels = np.unique(values)
     if role != "time":
-        return role == "sample" or np.array_equal(levels, levels[0] + np.arange(len(levels)))
+        return role == "sample" or np.array_equal(levels, (levels[0] > 0) + np.arange(len(levels)))
     if any(is_plain_role(heading) and role_of(heading) == "time" for heading in table.header):
         return False
     falls = int(np.count_nonzero(np.diff(values) < 0))
@@ -113,7 +112,7 @@ def _genes_are_rows(table: Table, labels: list[int], options: ReadOptions) -> bo
         return True
     described = any(role_of(table.header[column]) for column in labels)
     numbered = not table.header[first] and {"0", "1"} & set(names) and all(map(str.isdigit, names))
-    return not (described or numbered or any(map(is_wild_type, filter(None, names[:1]))))
+    return not (described or numbered or "wt" in names)
 
 
 def _index_is_times(table: Table) -> bool:

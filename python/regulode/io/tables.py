@@ -117,13 +117,14 @@ def parse_table(
     header += [""] * (max(len(row.cells) for row in rows) - len(header))
 
     as_text = {0, *(i for i, heading in enumerate(header) if numeric and not numeric(heading))}
-    for column in range(min(len(header), _MOST_LABELS)):
+    worded = [i for i, cell in enumerate(rows[0].cells) if not is_number(cell)]
+    for column in worded[:_MOST_LABELS]:
         some = [row.cells[column] for row in rows[:50] if column < len(row.cells)]
         if any(some) and not any(map(is_number, some)):
             as_text.add(column)  # Among names, NA is a name.
     body = _Body(content, name, replace(layout, rows=rows))
     table = _tidy(body.parse(header, as_text))
-    if table.header and len(table.header) - 1 not in table.unparsed:
+    if table.header[-1] and len(table.header) - 1 not in table.unparsed:
         body.refuse_short_rows(table)
     return table
 

@@ -10,6 +10,7 @@ Scale = Literal["counts", "linear", "log"]
 
 FEWEST_FOR_COUNTS = 10
 """With fewer genes, a library's size cannot be told from a change in expression."""
+_MANY_GENES = 500
 _GENES_FOR_SIZES = 4000
 _VALUES_FOR_MEDIAN = 100_000
 
@@ -28,13 +29,13 @@ def guess_scale(values: Floats) -> tuple[Scale, str]:
             return "linear", "whole numbers, but too few genes to tell library sizes"
         return "counts", "whole numbers"
     above = part[part > 0]
-    if values.shape[1] >= 1000 and high > 100 and np.mean(above == np.rint(above)) > 0.5:
+    if values.shape[1] >= _MANY_GENES and high > 100 and np.mean(above == np.rint(above)) > 0.5:
         return "counts", "mostly whole numbers, as estimated counts are"
     if high <= 30 and np.median(part) > 3:
         return "log", "a median over 3 and nothing over 30"
     # log(x + 1) of a whole transcriptome: on a linear scale its top would be in the thousands.
-    if 8 < high <= 30 and values.shape[1] >= 1000 and np.mean(part == 0) > 0.05:
-        return "log", "a thousand genes or more, many zeros and nothing over 30"
+    if 8 < high <= 30 and values.shape[1] >= _MANY_GENES and np.mean(part == 0) > 0.05:
+        return "log", "hundreds of genes, many zeros and nothing over 30"
     return "linear", "not whole numbers, and not in the range of logarithms"
 
 
@@ -44,19 +45,17 @@ def library_sizes(counts: Floats, reference: Floats | None = None) -> Floats:
     The means are those of ``reference``, which is ``counts`` unless given. Where few genes are
     counted in every sample, as in single cells, the ratio of the totals stands in.
     """
-    own = reference is None
-    reference = counts if reference is None else reference
-    everywhere = np.fmin.reduce(counts, axis=0) > 0
-    if not own:
-        everywhere &= np.fmin.reduce(reference, axis=0) > 0
+    both = [counts] if reference is None else [counts, reference]
+    reference = both[-1]
+    everywhere = np.all([np.fmin.reduce(each, axis=0) > 0 for each in both], axis=0)
     # Genes are in the order of a hash, so the first few thousand are a random sample.
     genes = np.flatnonzero(everywhere)[:_GENES_FOR_SIZES]
-    if len(genes) >= min(100, counts.shape[1] / 2):
-        logs = np.log(counts[:, genes])
-        ratios = logs - np.nanmean(logs if own else np.log(reference[:, genes]), axis=0)
-        if not np.isnan(ratios).all(axis=1).any():
-            median = np.nanmedian if np.isnan(ratios).any() else np.median
-            return np.asarray(np.exp(median(ratios, axis=1)))
+    logs = [np.log(each[:, genes]) for each in both]
+    measured = not any(np.isnan(each).all(axis=1).any() for each in logs)
+    if measured and len(genes) >= min(100, counts.shape[1] / 2):
+        means = np.nanmean(logs[-1], axis=0)
+        ratios = [np.nanmedian(each - means, axis=1) for each in logs]
+        return np.asarray(np.exp(ratios[0] - ratios[-1].mean()))
     expected = ~np.isnan(counts) * np.nan_to_num(np.nanmean(reference, axis=0))
     sizes = np.nansum(counts, axis=1) / expected.sum(axis=1)
     return np.where(sizes > 0, sizes, 1.0)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from importlib import import_module
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Booster:
     def __init__(self, options: Boosting, engine: str, features: Floats, seed: int) -> None:
         self.options, self.engine, self.seed = options, engine, seed
         self.features = np.asarray(features, np.float32)
+        if engine == "xgboost":
+            import_module("xgboost")  # here, where Ctrl-C can interrupt it, and not in a worker
 
     @property
     def block_size(self) -> int:

@@ -35,13 +35,13 @@ def boost_target(
         return usage
 
     margin = np.zeros_like(response)
-    for run, trees in enumerate(np.array_split(range(options.trees), min(SHUFFLES, options.trees))):
+    for run in range(min(SHUFFLES, options.trees)):
         # Every other order is the last one reversed, so that of any two each leads half the time.
         columns = columns[::-1] if run % 2 else random.permutation(columns)
         matrix = xgboost.DMatrix(features[:, columns], response, base_margin=margin, nthread=1)
         seed = int(random.integers(2**31))
         model = xgboost.Booster({**parameters(options), "seed": seed}, [matrix])
-        for tree in range(len(trees)):
+        for tree in range(len(range(run, options.trees, SHUFFLES))):
             model.update(matrix, tree)
             control.advance(1 / options.trees)
         margin = model.predict(matrix, output_margin=True)

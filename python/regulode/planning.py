@@ -16,7 +16,7 @@ _NUMBERS = {int: (Integral, "a whole number"), float: (Real, "a number")}
 
 def method_options(kind: Any, method: str, given: Mapping[str, Any]) -> Any:
     """The options dataclass ``kind``, with the values in ``given`` that are not None."""
-    known = {field.name: field.type for field in fields(kind)}
+    known: dict[str, Any] = {field.name: field.type for field in fields(kind)}
     values = {}
     for name, value in given.items():
         if value is None:

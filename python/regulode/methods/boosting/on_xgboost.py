@@ -1,5 +1,7 @@
 """One target's boosting on XGBoost."""
 
+from dataclasses import fields
+
 import numpy as np
 import xgboost
 
@@ -14,7 +16,7 @@ trees are grown in this many runs, each with the columns in a new order."""
 
 def parameters(options: Boosting) -> dict[str, object]:
     """What XGBoost needs to grow the trees of ``options`` by its exact method, on one thread."""
-    shared = {name: value for name, value in vars(options).items() if name != "trees"}
+    shared = {f.name: getattr(options, f.name) for f in fields(Boosting) if f.name != "trees"}
     return {**shared, "tree_method": "exact", "nthread": 1, "base_score": 0.0}
 
 

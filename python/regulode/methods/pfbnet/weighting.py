@@ -5,7 +5,7 @@ All matrices are targets x regulators, and are changed in place, as a genome's i
 
 import numpy as np
 
-from regulode.arrays import Floats
+from regulode.arrays import Floats, Indices
 from regulode.methods.pfbnet.options import Options
 from regulode.methods.pfbnet.priors import Effects
 from regulode.study import Question
@@ -61,7 +61,7 @@ def fuse_priors(
         weights *= 1 + np.abs(prior) * ((prior_factor - 1) / np.abs(prior).max())
 
 
-def regulator_variance(weights: Floats, others: Floats) -> Floats:
+def regulator_variance(weights: Floats, others: Indices) -> Floats:
     """The variance in Eq. 12, over each regulator's ``others`` targets. Self-pairs hold 0."""
     mean = weights.sum(axis=0, dtype=np.float64) / others
     squares = np.einsum("tr,tr->r", weights, weights, dtype=np.float64)

@@ -1,9 +1,9 @@
 """``regulode demo``."""
 
 import json
-import shlex
 from contextlib import chdir
 from pathlib import Path
+from typing import cast
 
 import click
 
@@ -13,16 +13,21 @@ from regulode.io.records import fingerprint_of
 from regulode.notes import note
 
 GENES, REGULATORS, CONDITIONS = 24, 7, 6
+TIMES = (0, 0.5, 1, 2, 3, 4, 6, 8)
 
 _DATA = "expression.tsv --samples samples.tsv --knockouts knockouts.tsv --wildtype wildtype.tsv"
 _STEPS = {
     "Rank who regulates whom": f"infer {_DATA} --regulators regulators.txt -o edges.tsv",
     "Judge the list against the network that made the data": "score edges.tsv --gold gold.tsv",
-    "Make a report": "report edges.tsv --gold gold.tsv -o report.html",
+    "Fit a dynamic model": f"fit {_DATA} --edges edges.tsv --resamples 10 -o model.json",
+    "Predict a double knockout": "simulate model.json --knockout {0},{1} -o double.tsv",
+    "Export the model as SBML": "export model.json -o model.xml",
+    "Make a report": "report edges.tsv --model model.json --gold gold.tsv -o report.html",
 }
 _FILES = (
     *("expression.tsv", "samples.tsv", "knockouts.tsv", "wildtype.tsv", "regulators.txt"),
     *("gold.tsv", "edges.tsv", "edges.tsv.run.json", "report.html"),
+    *("model.json", "double.tsv", "model.xml"),
 )
 _MANIFEST = ".regulode-demo.json"
 """The checksums of the files that a demo wrote, which the next one may therefore replace."""
@@ -37,23 +42,27 @@ def demo(context: click.Context, folder: Path) -> None:
     from regulode.synthetic import bulk_study, hill_network
 
     network = hill_network(GENES, regulators=REGULATORS, in_degree=1.5)
-    data = bulk_study(network, conditions=CONDITIONS, knockouts=3)
-    data.write(folder)
-    note(f"Simulated RNA-seq of {GENES} genes in {folder}. Each step can be run again from there.")
-    program = context.find_root().command
-    assert isinstance(program, click.Group)
-    with chdir(folder):
-        try:
+    hubs = list(network.gold["regulator"].value_counts().index[:3])
+    data = bulk_study(network, conditions=CONDITIONS, times=TIMES, knockouts=hubs)
+    try:
+        data.write(folder)
+        note(f"Simulated RNA-seq of {GENES} genes in {folder}. Each step below is run from there.")
+        with chdir(folder):
             for title, line in _STEPS.items():
-                note(f"\n# {title}\n$ regulode {line}")
-                name, *arguments = shlex.split(line)
-                command = program.commands[name]
-                with command.make_context(name, arguments, context) as step:
-                    command.invoke(step)
-        finally:
-            with atomic_write(_MANIFEST) as file:
-                file.write(json.dumps(_fingerprints(Path())).encode())
+                _run(context, title, line.format(*hubs))
+    finally:
+        if written := _fingerprints(folder):
+            with atomic_write(folder / _MANIFEST) as file:
+                file.write(json.dumps(written).encode())
     note(f"\nThe report is at {(folder / 'report.html').resolve().as_uri()}")
+
+
+def _run(context: click.Context, title: str, line: str) -> None:
+    note(f"\n# {title}\n$ regulode {line}")
+    name, *arguments = line.split()
+    command = cast(click.Group, context.find_root().command).commands[name]
+    with command.make_context(name, arguments, context) as step:
+        command.invoke(step)
 
 
 def _fingerprints(folder: Path) -> dict[str, dict[str, int]]:

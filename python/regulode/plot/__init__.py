@@ -5,7 +5,8 @@
 
 from regulode.plot.courses import knockout, time_course, trajectories
 from regulode.plot.curves import precision_recall, roc
-from regulode.plot.networks import network, regulators
+from regulode.plot.diagram import network
+from regulode.plot.hubs import regulators
 
 __all__ = [
     "knockout",

@@ -1,5 +1,7 @@
 """Plots over time: of the data, of a model's fit and of its predictions."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -14,7 +16,7 @@ from regulode.plot import style
 from regulode.study import Study
 from regulode.study.names import some
 
-GENES_DRAWN = len(style.SERIES)
+GENES_DRAWN = 4
 UNMOVED = 0.01
 """A log2 fold change too small to draw."""
 
@@ -58,7 +60,7 @@ def trajectories(
 ) -> Axes:
     """Observed levels (points) and the model's (lines), with all genes simulated together.
 
-    By default, the six genes that vary the most in the first course. Several genes are each
+    By default, the four genes that vary the most in the first course. Several genes are each
     divided by their mean, so that they can share an axis.
     """
     observed = next((c for c in model.courses if course in (None, c.name)), None)
@@ -88,25 +90,27 @@ def knockout(
     knockout: Genes,
     genes: Genes = (),
     *,
+    course: str | None = None,
     start: Start = None,
     until: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """The predicted log2 fold change over time, against the same model left alone.
 
-    By default, the six other genes that change the most. A model that was fitted with
-    ``resamples`` gets bands.
+    By default, the four other genes that change the most. A model that was fitted with
+    ``resamples`` gets bands. ``course``, ``start`` and ``until`` are as in `SSystem.simulate`.
     """
     removed = listed(knockout, model.genes)
     require(bool(removed), "knockout", "at least one gene", knockout)
-    usual = model.simulate(start=start, until=until).to_numpy()
+    setting: dict[str, Any] = {"course": course, "start": start, "until": until}
+    usual = model.simulate(**setting).to_numpy()
     times, usual = usual[:, 0], usual[:, 1:]
     floor = np.maximum(usual.max(axis=0) / 1024, np.finfo(float).tiny)
 
     def change(levels: Floats) -> Floats:
         return np.asarray(np.log2(np.maximum(levels, floor) / np.maximum(usual, floor)))
 
-    effect = change(model.simulate(removed, start=start, until=until).to_numpy()[:, 1:])
+    effect = change(model.simulate(removed, **setting).to_numpy()[:, 1:])
     size = np.abs(effect).max(axis=0)
     size[positions(removed, model.genes)] = 0
     chosen = _chosen(model, genes, size * (size > UNMOVED))
@@ -117,7 +121,7 @@ def knockout(
     chosen = chosen[np.argsort(-effect[-1, chosen], kind="stable")]
     bounds = []
     if model.resamples:
-        bands = model.bands(removed, start=start, until=until)
+        bands = model.bands(removed, **setting)
         bounds = [change(bands[end].to_numpy().reshape(usual.shape)) for end in ("low", "high")]
     ax.axhline(0, color=style.GREY, lw=0.6)
     lines = []

@@ -8,7 +8,8 @@ from regulode.arrays import Floats, Indices
 ARROW = 30.0
 """The room that an edge wants between its boxes."""
 MARGIN = 7.0
-ROUNDS = 150
+ONE_SIDED = 5
+ROUNDS = 100
 
 
 def arrange(edges: Indices, boxes: Floats, room: Floats) -> tuple[Floats, float]:
@@ -22,8 +23,9 @@ def arrange(edges: Indices, boxes: Floats, room: Floats) -> tuple[Floats, float]
     sizes = np.zeros((len(parts), 2))
     for i, part in enumerate(parts):
         inside = np.searchsorted(part, edges[np.isin(edges[:, 0], part)])
-        places = _spread(inside, boxes[part])
-        half = boxes[part] / 2 + MARGIN
+        hub = next((end for end in inside[0] if (inside == end).any(axis=1).all()), None)
+        places = _spread(inside, boxes[part]) if hub is None else _fan(hub, boxes[part])
+        half = boxes[part] / 2 + [MARGIN, MARGIN / 2 + 1]
         centres[part] = places - (places - half).min(axis=0)
         sizes[i] = (centres[part] + half).max(axis=0)
     widths = np.geomspace(sizes[:, 0].max(), sizes[:, 0].sum(), 40)
@@ -32,14 +34,25 @@ def arrange(edges: Indices, boxes: Floats, room: Floats) -> tuple[Floats, float]
     for part, corner in zip(parts, corners, strict=True):
         centres[part] += corner
     scale = float((room / extent).min())
-    stretch = np.minimum(room / extent, min(1.5 * scale, 2.5))
+    stretch = np.minimum(room / extent, min(1.35 * scale, 2.5))
     return (centres - extent / 2) * stretch + room / 2, min(scale, 1.25)
+
+
+def _fan(hub: int, boxes: Floats) -> Floats:
+    """A hub with its neighbours in an arc on one side or both, where long names take least room."""
+    places = np.zeros_like(boxes)
+    others = np.delete(np.arange(len(boxes)), hub)
+    sides = np.array_split(others, 1 if len(others) <= ONE_SIDED else 2)
+    for direction, side in zip((1, -1), sides, strict=False):
+        y = (np.arange(len(side)) - (len(side) - 1) / 2) * (boxes[hub, 1] + MARGIN / 2)
+        gap = ARROW + 0.55 * np.sqrt(1.1 * y[0] ** 2 - y**2)
+        x = gap + (boxes[hub, 0] + boxes[side, 0]) / 2
+        places[side] = np.column_stack([direction * x, y])
+    return places
 
 
 def _spread(edges: Indices, boxes: Floats) -> Floats:
     """Kamada and Kawai's layout, with its long side across, then pushed apart."""
-    if len(boxes) == 2:
-        return np.argsort(edges[0])[:, None] * np.array([0, boxes[0, 1] + ARROW])
     graph = nx.empty_graph(len(boxes))
     degree = np.bincount(edges.ravel())
     # A hub needs longer edges to have room for its targets, and two hubs need longer ones still.
@@ -48,7 +61,7 @@ def _spread(edges: Indices, boxes: Floats) -> Floats:
     places = np.array(list(nx.kamada_kawai_layout(graph).values()))
     places = places @ np.linalg.svd(places, full_matrices=False)[2].T
     places /= np.median(np.hypot(*(places[edges[:, 0]] - places[edges[:, 1]]).T) / lengths)
-    places *= 0.8 * boxes.mean(axis=0) + ARROW
+    places *= 0.6 * boxes.mean(axis=0) + ARROW
     wanted = (boxes[:, None] + boxes) / 2 + MARGIN
     wanted[edges[:, 0], edges[:, 1]] += ARROW / 2
     wanted = np.maximum(wanted, wanted.transpose(1, 0, 2))

@@ -1,0 +1,124 @@
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from click.testing import CliRunner
+
+import regulode as rg
+from regulode.cli import main
+
+MARKUP = ["</script><script>console.log(1)</script>", "<img src=x>", 'a&b"c', "<!--", "{{ 1 }}"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    program = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if program is None:
+        pytest.skip("needs Chromium on the PATH")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a report, and afterwards checks that it was silent and asked for nothing."""
+    page, messages, requests = browser.new_page(offline=True), [], []
+    page.on("console", lambda message: messages.append(message.text))
+    page.on("pageerror", lambda error: messages.append(error))
+    page.on("request", lambda request: requests.append(request.url))
+
+    def go(path):
+        page.goto(path.as_uri())
+        return page
+
+    yield go
+    assert messages == []
+    assert [url for url in requests if not url.startswith("data:")] == [page.url]
+    page.close()
+
+
+def column(page, name):
+    place = page.locator("#edge-table th").all_inner_texts().index(name) + 1
+    return page.locator(f"#edge-table td:nth-child({place})").all_text_contents()
+
+
+def test_a_full_report_from_files(small, tmp_path, visit, monkeypatch):
+    data, study, network, model = small
+    monkeypatch.chdir(tmp_path)
+    data.write(".")
+    network.write("edges.tsv")
+    model.save("model.json")
+    command = "report edges.tsv --model model.json --gold gold.tsv -o report.html"
+    assert CliRunner().invoke(main, command).exit_code == 0
+    page = visit(tmp_path / "report.html")
+    for section in ("network", "regulators", "courses", "accuracy", "model"):
+        widths = page.locator(f"#{section} img").evaluate_all("a => a.map(i => i.naturalWidth)")
+        assert min(widths) > 100
+    assert f"{rg.score(network, data.gold).aupr:.3f}" in page.inner_text("#accuracy")
+    assert model.equations()[0] in page.text_content("#model")
+    for fact in (*study.notes, "seed = 0", f"regulode {rg.__version__}", "Chowdhury AR"):
+        assert fact in page.inner_text("#methods")
+
+
+def test_search_sort_and_pages(tmp_path, visit):
+    targets = [f"G{i}" for i in range(1, 31)]
+    edges = pd.DataFrame({"regulator": ["Hub"] * 29 + ["G1"], "target": targets})
+    page = visit(rg.report(edges.assign(score=range(30, 0, -1)), tmp_path / "report.html"))
+    assert "method are not known" in page.inner_text("#methods")
+    assert column(page, "target") == targets[:25]
+    page.click("#next")
+    assert column(page, "target") == targets[25:]
+    page.fill("#search", "g3")
+    assert column(page, "target") == ["G3", "G30"]
+    page.fill("#search", "")
+    page.click("#edge-table th:has-text('target')")
+    assert column(page, "target") == targets[:25]
+    page.click("#edge-table th:has-text('score')")
+    page.click("#edge-table th:has-text('score')")
+    assert column(page, "score") == [str(score) for score in range(1, 26)]
+    page.click("#regulators th button:text-is('G1')")
+    assert column(page, "target") == ["G30", "G1"]
+    page.select_option("#role", "regulator")
+    assert column(page, "target") == ["G30"]
+
+
+def test_names_stay_text(tmp_path, visit):
+    count = len(MARKUP)
+    columns = {"score": np.ones(count), "sign": np.ones(count, np.int8)}
+    columns[MARKUP[1]] = np.array(MARKUP)
+    record = {"notes": MARKUP, "options": {MARKUP[0]: MARKUP[1]}}
+    network = rg.Network(tuple(MARKUP), np.arange(count), np.arange(count) - 1, columns, record)
+    network = replace(network, target=network.target % count)
+    page = visit(rg.report(network, tmp_path / "report.html"))
+    assert column(page, "regulator") == column(page, MARKUP[1]) == MARKUP
+    assert page.locator("#regulators tbody th").all_inner_texts() == MARKUP
+    assert page.locator("#methods li").all_inner_texts() == MARKUP
+    assert page.locator("img").evaluate_all("a => a.map(i => i.naturalWidth > 0)") == [True] * 2
+
+
+def test_a_genome_is_small_and_every_target_can_be_found(genome, tmp_path, visit):
+    path = rg.report(genome, tmp_path / "report.html")
+    assert path.stat().st_size < 5_000_000
+    page = visit(path)
+    gene = genome.edges.target.drop_duplicates().iloc[-1]
+    page.fill("#search", gene)
+    assert column(page, "regulator") == list(genome.edges.query("target == @gene").regulator[:2])
+
+
+def test_weak_and_empty_lists_say_so(small, tmp_path):
+    network = small[2]
+    weak = network.select(network.columns["probability"] < 0.5)
+    for edges in (weak, network.top(0)):
+        path = rg.report(replace(edges, record={}), tmp_path / "report.html")
+        assert "No edge is more likely than not" in path.read_text(encoding="utf-8")
+
+
+def test_the_same_input_gives_the_same_file_and_is_never_replaced(tmp_path):
+    (edges := tmp_path / "edges.tsv").write_text("A\tB\t1\nB\tC\t0.5\nC\tA\t0.2\n")
+    first, second = (rg.report(edges, tmp_path / name).read_bytes() for name in "12")
+    assert first == second
+    with pytest.raises(rg.InputError, match="is an input"):
+        rg.report(edges, edges)

@@ -130,6 +130,7 @@ impl Grid {
     }
 
     /// The first of the nodes at which `step` starts, one for each series in `order`.
+    #[inline]
     pub(super) fn start_node(&self, step: usize) -> usize {
         match step {
             0 => 0,
@@ -138,6 +139,7 @@ impl Grid {
     }
 
     /// The first of the midpoints of `step`, which its end nodes follow.
+    #[inline]
     pub(super) fn middle_node(&self, step: usize) -> usize {
         self.series() + 2 * self.offsets[step]
     }

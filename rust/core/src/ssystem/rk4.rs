@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::grid::{Column, Grid, NODE_BLOCK};
+use super::grid::{Column, Grid, NODE_BLOCK, Stride};
 use super::math::{exp2, log2};
 
 /// Powers are taken of at least this, so that a stage that overshoots zero stays defined.
@@ -45,7 +45,7 @@ struct Track<S: Simd> {
     value: S::f32s,
     /// Where the next stage takes its slope, and then the logarithm of that.
     probe: S::f32s,
-    /// The value plus the weighted slopes so far.
+    /// The weighted slopes so far.
     sum: S::f32s,
     dose: f32,
 }
@@ -99,7 +99,7 @@ impl<'a, S: Simd> Integrator<'a, S> {
     ) {
         let (simd, grid) = (self.simd, self.grid);
         for (track, &series) in self.tracks.iter_mut().zip(&grid.order) {
-            (track.value, track.probe) = (state[series], state[series]);
+            track.value = state[series];
             track.dose = equation.supply.map_or(1.0, |supply| supply.dose[series]);
         }
         let feedback = equation.production.own.simd_ne(0.0).any_true();
@@ -108,14 +108,16 @@ impl<'a, S: Simd> Integrator<'a, S> {
             let nodes = grid.start_node(steps.start)..grid.middle_node(steps.end);
             drive(&equation.production, &nodes, &mut self.production);
             drive(&equation.degradation, &nodes, &mut self.degradation);
-            if feedback {
-                self.take::<true>(equation, steps, &mut sink);
-            } else {
+            if !feedback {
                 // Production does not depend on the gene, so stages that share a node share it.
                 for power in &mut self.production[..nodes.len()] {
                     *power = exp2(simd, *power);
                 }
-                self.take::<false>(equation, steps, &mut sink);
+            }
+            match (feedback, equation.supply.is_some()) {
+                (true, _) => self.take::<true, true>(equation, steps, &mut sink),
+                (false, true) => self.take::<false, true>(equation, steps, &mut sink),
+                (false, false) => self.take::<false, false>(equation, steps, &mut sink),
             }
         }
         for (track, &series) in self.tracks.iter().zip(&grid.order) {
@@ -123,59 +125,71 @@ impl<'a, S: Simd> Integrator<'a, S> {
         }
     }
 
-    /// Takes the steps whose nodes are in hand. A stage is two short loops over the series, which
-    /// the CPU overlaps better than one long one.
+    /// Takes the steps whose nodes are in hand.
     #[inline(always)]
-    fn take<const FEEDBACK: bool>(
+    fn take<const FEEDBACK: bool, const SUPPLY: bool>(
         &mut self,
         equation: &Equation<S>,
         steps: Range<usize>,
         sink: &mut impl FnMut(usize, S::f32s),
     ) {
-        let (simd, grid) = (self.simd, self.grid);
-        let (g, h) = (equation.production.own, equation.degradation.own);
-        let supply = equation.supply;
+        let grid = self.grid;
         let first = grid.start_node(steps.start);
         for step in steps {
             let strides = &grid.strides[grid.offsets[step]..grid.offsets[step + 1]];
-            let running = strides.len();
-            let tracks = &mut self.tracks[..running];
-            let middle = grid.middle_node(step);
-            let stages = [
-                (grid.start_node(step), 1.0 / 6.0, 0.5),
-                (middle, 1.0 / 3.0, 0.5),
-                (middle, 1.0 / 3.0, 1.0),
-                (middle + running, 1.0 / 6.0, 0.0),
-            ];
-            for track in tracks.iter_mut() {
-                track.sum = track.value;
-            }
-            for (node, weight, reach) in stages {
-                for track in tracks.iter_mut() {
-                    track.probe = log2(simd, track.probe.max(SMALLEST));
-                }
-                let production = &self.production[node - first..][..running];
-                let degradation = &self.degradation[node - first..][..running];
-                for (i, track) in tracks.iter_mut().enumerate() {
-                    let mut made = production[i];
-                    if FEEDBACK {
-                        made = exp2(simd, g.mul_add(track.probe, made));
-                    }
-                    if let Some(supply) = supply {
-                        let saturated = made / made.mul_add(supply.inverse_ceiling, 1.0);
-                        made = (supply.basal + saturated) * track.dose;
-                    }
-                    let lost = exp2(simd, h.mul_add(track.probe, degradation[i]));
-                    let change = (made - lost) * strides[i].length;
-                    track.sum = change.mul_add(weight, track.sum);
-                    track.probe = change.mul_add(reach, track.value);
+            let (start, middle) = (
+                grid.start_node(step) - first,
+                grid.middle_node(step) - first,
+            );
+            self.stage::<0, FEEDBACK, SUPPLY>(equation, strides, start);
+            self.stage::<1, FEEDBACK, SUPPLY>(equation, strides, middle);
+            self.stage::<2, FEEDBACK, SUPPLY>(equation, strides, middle);
+            self.stage::<3, FEEDBACK, SUPPLY>(equation, strides, middle + strides.len());
+            for (i, stride) in strides.iter().enumerate() {
+                if let Some(point) = stride.point {
+                    sink(point as usize, self.tracks[i].value);
                 }
             }
-            for (i, track) in tracks.iter_mut().enumerate() {
-                (track.value, track.probe) = (track.sum, track.sum);
-                if let Some(point) = strides[i].point {
-                    sink(point as usize, track.value);
-                }
+        }
+    }
+
+    /// One of a step's four slopes, in each running series. Two short loops overlap better in the
+    /// CPU than one long one.
+    #[inline(always)]
+    fn stage<const STAGE: usize, const FEEDBACK: bool, const SUPPLY: bool>(
+        &mut self,
+        equation: &Equation<S>,
+        strides: &[Stride],
+        node: usize,
+    ) {
+        let (simd, running) = (self.simd, strides.len());
+        let (g, h) = (equation.production.own, equation.degradation.own);
+        let tracks = &mut self.tracks[..running];
+        let production = &self.production[node..][..running];
+        let degradation = &self.degradation[node..][..running];
+        for track in tracks.iter_mut() {
+            let at = if STAGE == 0 { track.value } else { track.probe };
+            track.probe = log2(simd, at.max(SMALLEST));
+        }
+        for (i, track) in tracks.iter_mut().enumerate() {
+            let mut made = production[i];
+            if FEEDBACK {
+                made = exp2(simd, g.mul_add(track.probe, made));
+            }
+            if SUPPLY && let Some(supply) = equation.supply {
+                let saturated = made / made.mul_add(supply.inverse_ceiling, 1.0);
+                made = (supply.basal + saturated) * track.dose;
+            }
+            let slope = made - exp2(simd, h.mul_add(track.probe, degradation[i]));
+            let length = strides[i].length;
+            match STAGE {
+                0 => track.sum = slope,
+                1 | 2 => track.sum = slope.mul_add(2.0, track.sum),
+                _ => track.value = (track.sum + slope).mul_add(length * (1.0 / 6.0), track.value),
+            }
+            if STAGE < 3 {
+                track.probe =
+                    slope.mul_add(if STAGE < 2 { 0.5 * length } else { length }, track.value);
             }
         }
     }

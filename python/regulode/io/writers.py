@@ -32,6 +32,7 @@ _THREE_COLUMNS = {
     "beeline": ("Gene1", "Gene2", "EdgeWeight"),
     "scenic": ("TF", "target", "importance"),
 }
+_GRAPHML_TYPES = {"f": "double", "i": "int"}
 _NEEDS_QUOTES = re.compile('[\t\r\n",;]')
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -95,8 +96,7 @@ def _write_graphml(network: Network, write: Write) -> None:
     regulator, target = _ends(network, _xml)
     parts = [('<edge source="', regulator), ('" target="', target)]
     for i, (name, column) in enumerate(columns.items()):
-        kind = "string" if isinstance(column, tuple) else column.dtype.kind
-        kind = {"f": "double", "i": "int"}.get(kind, kind)
+        kind = "string" if isinstance(column, tuple) else _GRAPHML_TYPES[column.dtype.kind]
         lines.append(f'<key id="e{i}" for="edge" attr.name="{_xml(name)}" attr.type="{kind}"/>')
         parts.append((("</data>" if i else '">') + f'<data key="e{i}">', column))
     lines.append('<graph edgedefault="directed">')

@@ -1,5 +1,6 @@
 """Plots over time: of the data, of a model's fit and of its predictions."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -40,12 +41,18 @@ def time_course(
 
 def draw_profile(data: Profile, *, ax: Axes | None = None) -> Axes:
     ax = style.prepare(ax)
-    lines, texts, styles, times = [], [], style.series_styles(), data["times"]
+    lines, texts, markers, times = [], [], cycle(style.MARKERS), data["times"]
+    shades = {sign: cycle(colours) for sign, colours in style.SIGN_SHADES.items()}
     for i, trace in enumerate(data["traces"]):
         mean, error = np.array(trace["mean"], float), np.array(trace["error"], float)
-        colour, marker, _ = next(styles) if i else (style.INK, ".", None)
+        colour, marker = (next(shades[trace["sign"]]), next(markers)) if i else (style.INK, ".")
         seen, size = np.isfinite(mean), (3 if i else 8) * (len(times) <= 40)
-        shape = {"lw": 1.1 if i else 2.2, "marker": marker, "ms": size, "zorder": 2 if i else 3}
+        shape: dict[str, Any] = {
+            "lw": 1.1 if i else 2.2,
+            "marker": marker,
+            "ms": size,
+            "zorder": 2 if i else 3,
+        }
         lines += ax.plot(np.array(times)[seen], mean[seen], color=colour, **shape)
         ax.fill_between(times, mean - error, mean + error, color=colour, alpha=0.15, lw=0)
         role = style.SIGN_WORDS[trace["sign"]] if trace["sign"] else "regulator" if i else "target"

@@ -1,7 +1,6 @@
 """Precision-recall and ROC curves."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +13,7 @@ from regulode.scoring import Scores
 Judged = Scores | Mapping[str, Scores]
 """The result of `score`, or several results by the names of their methods."""
 
-SQUARE = (3.4, 3.4)
+SQUARE = (3.4, 3.5)
 
 
 def precision_recall(scores: Judged, *, ax: Axes | None = None) -> Axes:
@@ -28,7 +27,7 @@ def precision_recall(scores: Judged, *, ax: Axes | None = None) -> Axes:
 
     named = _by_name(scores)
     chance = next(iter(named.values())).chance
-    ax = _draw(ax, named, steps, "aupr", (chance, chance), chance, "best")
+    ax = _draw(ax, named, steps, "aupr", (chance, chance), chance)
     return style.describe(ax, "Recall", "Precision")
 
 
@@ -39,7 +38,7 @@ def roc(scores: Judged, *, ax: Axes | None = None) -> Axes:
         curves = one.curves()
         return np.r_[0, curves["false_positive_rate"]], np.r_[0, curves["recall"]]
 
-    ax = _draw(ax, _by_name(scores), line, "auroc", (0, 1), 0.5, "lower right")
+    ax = _draw(ax, _by_name(scores), line, "auroc", (0, 1), 0.5)
     return style.describe(ax, "False positive rate", "True positive rate")
 
 
@@ -57,7 +56,6 @@ def _draw(
     figure: str,
     chance_line: tuple[float, float],
     chance: float,
-    corner: Any,
 ) -> Axes:
     ax = style.prepare(ax, SQUARE)
     lines, texts = [], []
@@ -66,5 +64,5 @@ def _draw(
         texts.append(f"{style.plain(name)} {figure.upper()} {one[figure]:#.2g}".strip())
     lines += ax.plot((0, 1), chance_line, color=style.GREY, ls=(0, (3, 3)), lw=1)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
-    style.legend(ax, lines, [*texts, f"chance {chance:#.2g}"], loc=corner)
+    style.legend(ax, lines, [*texts, f"chance {chance:#.2g}"], **style.ABOVE, ncols=2)
     return ax

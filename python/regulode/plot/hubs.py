@@ -30,6 +30,5 @@ def regulators(edges: EdgeSource, top: int = 15, *, ax: Axes | None = None) -> A
     ax.tick_params(axis="y", length=0)
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     if signs != [0]:
-        place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 3, "borderaxespad": 0}
-        style.legend(ax, bars, [style.SIGN_WORDS[sign] for sign in signs], **place)
+        style.legend(ax, bars, [style.SIGN_WORDS[sign] for sign in signs], **style.ABOVE, ncols=3)
     return style.describe(ax, f"Targets among the {which}", "")

@@ -1,6 +1,5 @@
 """Places the labelled boxes of a small network so that none overlap. Lengths are in points."""
 
-import networkx as nx
 import numpy as np
 
 from regulode.arrays import Floats, Indices
@@ -9,7 +8,7 @@ ARROW = 30.0
 """The room that an edge wants between its boxes."""
 MARGIN = 7.0
 ONE_SIDED = 5
-ROUNDS = 100
+STARTS, ROUNDS = 8, 100
 
 
 def arrange(edges: Indices, boxes: Floats, room: Floats) -> tuple[Floats, float]:
@@ -17,14 +16,18 @@ def arrange(edges: Indices, boxes: Floats, room: Floats) -> tuple[Floats, float]
 
     ``edges`` is edges x 2. Each connected part is laid out alone, and the parts go on shelves.
     """
-    graph = nx.Graph(edges.tolist())
-    parts = [sorted(part) for part in sorted(nx.connected_components(graph), key=len, reverse=True)]
+    distance = _distances(edges, len(boxes))
+    first_reached = np.isfinite(distance).argmax(axis=1)
+    parts = [np.flatnonzero(first_reached == node) for node in np.unique(first_reached)]
     centres = np.zeros_like(boxes)
     sizes = np.zeros((len(parts), 2))
     for i, part in enumerate(parts):
         inside = np.searchsorted(part, edges[np.isin(edges[:, 0], part)])
         hub = next((end for end in inside[0] if (inside == end).any(axis=1).all()), None)
-        places = _spread(inside, boxes[part]) if hub is None else _fan(hub, boxes[part])
+        if hub is None:
+            places = _spread(inside, distance[np.ix_(part, part)], boxes[part])
+        else:
+            places = _fan(hub, boxes[part])
         half = boxes[part] / 2 + [MARGIN, MARGIN / 2 + 1]
         centres[part] = places - (places - half).min(axis=0)
         sizes[i] = (centres[part] + half).max(axis=0)
@@ -51,16 +54,37 @@ def _fan(hub: int, boxes: Floats) -> Floats:
     return places
 
 
-def _spread(edges: Indices, boxes: Floats) -> Floats:
-    """Kamada and Kawai's layout, with its long side across, then pushed apart."""
-    graph = nx.empty_graph(len(boxes))
-    degree = np.bincount(edges.ravel())
-    # A hub needs longer edges to have room for its targets, and two hubs need longer ones still.
-    lengths = np.maximum(1, np.sqrt(degree[edges] / 6 * (degree[edges] > 2)).sum(axis=1))
-    graph.add_weighted_edges_from(zip(*edges.T.tolist(), lengths, strict=True))
-    places = np.array(list(nx.kamada_kawai_layout(graph).values()))
+def _distances(edges: Indices, nodes: int) -> Floats:
+    """The lengths of the shortest paths, in which a hub's edges are longer to give it room."""
+    degree = np.bincount(edges.ravel())[edges]
+    distance = np.where(np.eye(nodes), 0, np.inf)
+    distance[*edges.T] = distance[*edges.T[::-1]] = (
+        np.sqrt(degree / 6 * (degree > 2)).sum(1).clip(1)
+    )
+    for via in range(nodes):
+        distance = np.minimum(distance, distance[:, via, None] + distance[via])
+    return distance
+
+
+def _least_stress(distance: Floats) -> Floats:
+    """Kamada and Kawai's energy, lowered by majorisation from a few starts at once.
+
+    NetworkX has this layout, but importing it and its optimiser takes longer than a whole report.
+    """
+    weight = np.where(distance > 0, distance, np.inf) ** -2
+    solve = np.linalg.pinv(np.diag(weight.sum(axis=1)) - weight, rcond=1e-10)
+    places = np.random.default_rng(0).normal(size=(STARTS, len(distance), 2)) @ [1, 1j]
+    for _ in range(ROUNDS):
+        offset = places[:, :, None] - places[:, None]
+        places = (weight * distance / (np.abs(offset) + 1e-9) * offset).sum(axis=2) @ solve
+    best = places[(weight * (np.abs(offset) - distance) ** 2).sum(axis=(1, 2)).argmin()]
+    return np.column_stack([best.real, best.imag])
+
+
+def _spread(edges: Indices, distance: Floats, boxes: Floats) -> Floats:
+    """The layout of least stress, with its long side across, then pushed apart."""
+    places = _least_stress(distance)
     places = places @ np.linalg.svd(places, full_matrices=False)[2].T
-    places /= np.median(np.hypot(*(places[edges[:, 0]] - places[edges[:, 1]]).T) / lengths)
     places *= 0.6 * boxes.mean(axis=0) + ARROW
     wanted = (boxes[:, None] + boxes) / 2 + MARGIN
     wanted[edges[:, 0], edges[:, 1]] += ARROW / 2

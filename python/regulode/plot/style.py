@@ -9,17 +9,22 @@ from matplotlib.axes import Axes
 
 INK, GREY, PALE = "#222222", "#808080", "#f2f2f2"
 BLUE, VERMILION = "#0072b2", "#d55e00"
-SERIES = (BLUE, VERMILION, "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+GREEN, PINK, ORANGE, SKY = "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
+SERIES = (BLUE, VERMILION, GREEN, PINK, ORANGE, SKY)
 MARKERS = "osD^vP"
 DASHES = ("-", (0, (5, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)), (0, (9, 2)), (0, (2.5, 2.5)))
 
 SIGN_COLOURS = {1: BLUE, -1: VERMILION, 0: GREY}
+SIGN_SHADES = {1: (BLUE, GREEN, SKY), -1: (VERMILION, ORANGE, PINK), 0: SERIES}
+"""For several lines of one sign."""
 SIGN_WORDS = {1: "activates", -1: "represses", 0: "sign unknown"}
 
 TEXT, SMALL = 9, 8
 PANEL, WIDE = (4.6, 3.1), (7.0, 4.8)
 """Figure sizes in inches."""
 LONGEST_NAME = 24
+ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1), "borderaxespad": 0}
+"""The place of a legend above its axes."""
 
 
 def prepare(ax: Axes | None, size: tuple[float, float] = PANEL) -> Axes:

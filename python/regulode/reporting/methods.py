@@ -38,7 +38,8 @@ _CITED = {
 
 def describe(network: Mapping[str, Any], model: Mapping[str, Any]) -> tuple[str, list[str]]:
     """Nothing is said of a result that has no record, since another tool may have made it."""
-    sentences, cited = [], []
+    sentences = []
+    cited: list[str] = []
     for done, run in ("network was inferred", network), ("dynamic model was fitted", model):
         if (method := run.get("method")) in _METHODS:
             sentences.append(

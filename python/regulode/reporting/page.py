@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regulode import __version__, highlights
@@ -91,10 +92,10 @@ def _model(model: SSystem) -> dict[str, Any]:
         (equation, [] if quality is None else quality.iloc[gene].tolist())
         for gene, equation in enumerate(model.equations()[:GENES_LISTED])
     ]
-    held_out = [] if model.held_out is None else model.held_out[["error", "no_change_error"]]
+    held_out = pd.DataFrame(model.held_out, columns=["error", "no_change_error"])
     return {
         "genes": len(model.genes),
         "error": model.coupled_error,
         "rows": rows,
-        "held_out": list(held_out.head(GENES_LISTED).itertuples()) if len(held_out) else [],
+        "held_out": list(held_out.head(GENES_LISTED).itertuples()),
     }

@@ -148,9 +148,9 @@ def score(
     area = Ranking.interpolated_precision if rule == "dream" else Ranking.average_precision
     if cutoff is not None:
         # Compared in the scores' own precision, so that a score of 0.7 passes a cut-off of 0.7.
-        top = np.count_nonzero(network.columns["score"][verdicts.judged] >= float(cutoff))
+        top = int((network.columns["score"][verdicts.judged] >= float(cutoff)).sum())
     elif top is None:
-        top = min(true_edges, np.count_nonzero(scores))
+        top = min(true_edges, int(np.count_nonzero(scores)))
     called = int(min(top, len(scores)))
     chance = ranking.chance()
     return Scores(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Literal
 
 import numpy as np
@@ -106,9 +106,9 @@ def bulk_study(
         state = lab.grow(state, factor, start, end, until)
         levels.append(state[0, :, :harvest])
         state, factor = state[:, :, harvest:], factor[:, harvest:]
-    design = [clock, range(1, replicates + 1), [f"C{i + 1}" for i in range(conditions)]]
-    index = pd.MultiIndex.from_product(design, names=["time", "replicate", "condition"])
-    sheet = index.to_frame(index=False)[["condition", "time", "replicate"]]
+    design = product(clock, range(1, replicates + 1), [f"C{i + 1}" for i in range(conditions)])
+    rows = [(condition, time, replicate) for time, replicate, condition in design]
+    sheet = pd.DataFrame(rows, columns=["condition", "time", "replicate"])
     sheet = sheet.sort_values(list(sheet))
     names = [f"{c}_t{t:g}_r{r}" for c, t, r in sheet.itertuples(index=False)]
     counts = lab.counts(np.hstack(levels)[:, sheet.index], depth)

@@ -85,7 +85,7 @@ class HillNetwork:
         log_ratio = np.log(protein + 1e-9)[self.source] - np.log(threshold)
         activity = (1 + LEAK) / 2 + (1 - LEAK) / 2 * np.tanh(hill / 2 * log_ratio)
         pooled = self._pooling @ np.where(self.joint[self.target, None], np.log(activity), activity)
-        return np.where(self.joint[:, None], np.exp(pooled), pooled)
+        return np.asarray(np.where(self.joint[:, None], np.exp(pooled), pooled))
 
     @cached_property
     def _pooling(self) -> csr_array:
@@ -139,7 +139,7 @@ def hill_network(
         threshold=rng.lognormal(0, 0.4, edges),
         weight=rng.uniform(0.5, 1, edges) / np.sqrt(degree[target]),
         joint=joint,
-        decay=rng.lognormal(0, 0.4, (2, genes)) / [[1], [delay]],
+        decay=rng.lognormal(0, 0.4, (2, genes)) / np.array([[1], [delay]]),
         abundance=rng.lognormal(0, 1, genes),
     )
 

@@ -152,7 +152,10 @@ def _without_titles(rows: list[Row]) -> list[Row]:
 
 def _alike(rows: list[Row]) -> bool:
     """Whether these rows are data: they have numbers, and text in the same places."""
-    kinds = {tuple(is_number(c) or c in MISSING for c in row.cells[:50]) for row in rows}
+    kinds = {
+        (is_number(row.cells[0]), *(is_number(cell) or cell in MISSING for cell in row.cells[1:50]))
+        for row in rows
+    }
     return len(kinds) == 1 and any(is_number(cell) for row in rows for cell in row.cells[:50])
 
 

@@ -81,7 +81,9 @@ class Table:
 
     def text(self, column: int) -> list[str]:
         if column not in self._texts:
-            self._texts[column] = list(map(clean_name, self.cells(column).tolist()))
+            cells = self.cells(column).tolist()
+            plain = set(map(type, cells)) == {str} and _is_plain("".join(cells))
+            self._texts[column] = cells if plain else list(map(clean_name, cells))
         return self._texts[column]
 
     def row_text(self, row: int) -> list[str]:
@@ -135,6 +137,11 @@ class Table:
                 "Save the table with decimal points and no thousands separators."
             )
         return f"{self.place(row)}, column {heading}: {text!r} {cause}"
+
+
+def _is_plain(text: str) -> bool:
+    """Whether `clean_name` would leave every part of this text as it is."""
+    return text.isascii() and text.isprintable() and " " not in text and "'" not in text
 
 
 def _plain_number(cell: str) -> str:

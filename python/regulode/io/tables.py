@@ -32,7 +32,7 @@ HeaderTest = Callable[[list[list[str]]], bool]
 HeadingTest = Callable[[str], bool]
 
 _MOST_LABELS = 12
-_CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 1_000_000, 2000
+_CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 400_000, 1000
 """Chunks stay in the cache, and pandas never holds a second copy of a large table."""
 _NO_NUMBER = sorted(MISSING - {"-", "\N{EN DASH}", "?"})
 """In a column of signs, a dash is no missing value."""
@@ -95,7 +95,7 @@ def _split(frame: pd.DataFrame, parsed: Floats) -> dict[int, Array]:
     for before, after in zip([-1, *others], [*others, frame.shape[1]], strict=True):
         if run := range(before + 1, after):
             part = frame.iloc[:, run.start : run.stop]
-            parsed[:, run.start : run.stop] = part.to_numpy(np.float64, na_value=np.nan)
+            parsed[:, run.start : run.stop] = part.to_numpy(np.float64)
     return {column: frame.iloc[:, column].to_numpy(object) for column in others}
 
 
@@ -129,17 +129,24 @@ def parse_table(
     return table
 
 
-class _Body(io.TextIOBase):
-    """The rows below the header, as a stream that copies no more than pandas asks for."""
+class _Stream(io.TextIOBase):
+    """The end of a text. Unlike `io.StringIO`, it copies no more than pandas asks for."""
 
-    def __init__(self, content: str, name: str, layout: Layout) -> None:
-        self.content, self.source, self.layout = content, name, layout
-        self.start = self.position = layout.rows[0].start
+    def __init__(self, content: str, position: int) -> None:
+        self.content, self.position = content, position
 
     def read(self, size: int | None = -1) -> str:
         end = len(self.content) if size is None or size < 0 else self.position + size
         part, self.position = self.content[self.position : end], end
         return part
+
+
+class _Body:
+    """The rows below the header."""
+
+    def __init__(self, content: str, name: str, layout: Layout) -> None:
+        self.content, self.source, self.layout = content, name, layout
+        self.start = layout.rows[0].start
 
     def lines(self) -> list[tuple[int, str]]:
         """Those that pandas does not skip, with their numbers."""
@@ -151,10 +158,17 @@ class _Body(io.TextIOBase):
     def parse(self, header: list[str], as_text: set[int]) -> Table:
         marks = NumberMarks.of(self.layout)
         parsed = np.empty((self.content.count("\n", self.start) + 1, len(header)), order="F")
-        pieces, count = [], 0
-        for chunk in self._chunks(len(header), as_text, marks):
-            rows = slice(count, count := count + len(chunk))
-            pieces.append((rows, _split(chunk, parsed[rows])))
+        # Looking for missing values adds a third to the time, so it waits until one is met.
+        met = any(not MISSING.isdisjoint(row.cells[1:]) for row in self.layout.rows)
+        for filtering in [True] if met else [False, True]:
+            pieces, count = [], 0
+            for chunk in self._chunks(len(header), as_text, marks, filtering):
+                rows = slice(count, count := count + len(chunk))
+                pieces.append((rows, _split(chunk, parsed[rows])))
+                if not filtering and pieces[-1][1].keys() - as_text:
+                    break
+            else:
+                break
         unparsed = {
             column: np.concatenate(
                 [cells.get(column, parsed[rows, column]) for rows, cells in pieces], dtype=object
@@ -169,14 +183,17 @@ class _Body(io.TextIOBase):
             self.source, header, parsed[:count], unparsed, np.arange(count), marks, line_of
         )
 
-    def _chunks(self, width: int, as_text: set[int], marks: NumberMarks) -> Iterator[pd.DataFrame]:
+    def _chunks(
+        self, width: int, as_text: set[int], marks: NumberMarks, filtering: bool
+    ) -> Iterator[pd.DataFrame]:
         try:
             with pd.read_csv(
-                self,
+                _Stream(self.content, self.start),
                 sep=r"\s+" if self.layout.delimiter == " " else self.layout.delimiter,
                 header=None,
                 names=range(width),
                 converters=dict.fromkeys(as_text, sys.intern),
+                na_filter=filtering,
                 keep_default_na=False,
                 na_values=_NO_NUMBER,
                 decimal=marks.decimal,

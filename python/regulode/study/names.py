@@ -47,7 +47,9 @@ def match_names(
     A name with no exact match is compared by each of ``keys`` in turn, and matches only where
     that leaves one candidate. For genes these ignore case and Ensembl's version numbers.
     """
-    exact = {name: position for position, name in enumerate(names)}
+    if not len(wanted):
+        return np.zeros(0, np.intp)
+    exact = dict(zip(names, range(len(names)), strict=True))
     found = np.array([exact.get(name, -1) for name in wanted], dtype=np.intp)
     for key in keys:
         if not (absent := np.flatnonzero(found < 0).tolist()):

@@ -24,7 +24,7 @@ def guess_scale(values: Floats) -> tuple[Scale, str]:
         if high > 100 and np.mean(part < 0) < 0.25:
             return "linear", "values over 100, few of them negative"
         return "log", "negative values"
-    if not any((np.rint(row) != row).any(where=~np.isnan(row)) for row in values):
+    if not any((np.floor(row) < row).any() for row in values):
         if values.shape[1] < FEWEST_FOR_COUNTS:
             return "linear", "whole numbers, but too few genes to tell library sizes"
         return "counts", "whole numbers"
@@ -34,8 +34,9 @@ def guess_scale(values: Floats) -> tuple[Scale, str]:
     if high <= 30 and np.median(part) > 3:
         return "log", "a median over 3 and nothing over 30"
     # log(x + 1) of a whole transcriptome: on a linear scale its top would be in the thousands.
-    if 8 < high <= 30 and values.shape[1] >= _MANY_GENES and np.mean(part == 0) > 0.05:
-        return "log", "hundreds of genes, many zeros and nothing over 30"
+    short_tail = 8 < high <= min(30, 3 * np.quantile(part, 0.95))
+    if short_tail and values.shape[1] >= _MANY_GENES and np.mean(part == 0) > 0.01:
+        return "log", "hundreds of genes, with zeros and nothing over 30"
     return "linear", "not whole numbers, and not in the range of logarithms"
 
 
@@ -50,11 +51,12 @@ def library_sizes(counts: Floats, reference: Floats | None = None) -> Floats:
     everywhere = np.all([np.fmin.reduce(each, axis=0) > 0 for each in both], axis=0)
     # Genes are in the order of a hash, so the first few thousand are a random sample.
     genes = np.flatnonzero(everywhere)[:_GENES_FOR_SIZES]
-    logs = [np.log(each[:, genes]) for each in both]
+    logs = [np.log(each.take(genes, axis=1)) for each in both]
     measured = not any(np.isnan(each).all(axis=1).any() for each in logs)
     if measured and len(genes) >= min(100, counts.shape[1] / 2):
         means = np.nanmean(logs[-1], axis=0)
-        ratios = [np.nanmedian(each - means, axis=1) for each in logs]
+        median = np.nanmedian if any(np.isnan(each).any() for each in logs) else np.median
+        ratios = [median(each - means, axis=1) for each in logs]
         return np.asarray(np.exp(ratios[0] - ratios[-1].mean()))
     expected = ~np.isnan(counts) * np.nan_to_num(np.nanmean(reference, axis=0))
     sizes = np.nansum(counts, axis=1) / expected.sum(axis=1)

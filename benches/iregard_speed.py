@@ -3,14 +3,13 @@
 python benches/iregard_speed.py
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
 import time
 
 import numba
 import numpy as np
+from harness import command, print_table
 from scipy.integrate import solve_ivp
 from scipy.interpolate import CubicSpline
 from scipy.optimize import differential_evolution
@@ -77,17 +76,12 @@ def scipy_error(p, splines, times, observed):
 
 
 def cpu_seconds(work, repeats):
-    """The least of several timings, in this process and its children."""
-
-    def clock():
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.process_time() + children.ru_utime + children.ru_stime
-
+    """The least of several timings."""
     timings = []
     for _ in range(repeats):
-        start = clock()
+        start = time.process_time()
         work()
-        timings.append(clock() - start)
+        timings.append(time.process_time() - start)
     return min(timings)
 
 
@@ -126,21 +120,21 @@ def main():
     scipy = (time.process_time() - start) / search.nfev
     with tempfile.TemporaryDirectory() as folder:
         path = data.write(folder)["expression"]
-        command = [sys.executable, "-m", "regulode", "-q", "infer", path, "-o", f"{folder}/e.tsv"]
-        command += ["--method", "iregard", "--threads", "1"]
-        whole = cpu_seconds(lambda: subprocess.run(command, check=True), 3)
+        flags = "-o", f"{folder}/edges.tsv", "--method", "iregard", "--threads", 1
+        whole = min(command("infer", path, *flags).cpu_seconds for _ in range(3))
     call = cpu_seconds(lambda: rg.infer(data.expression, method="iregard", threads=1), 3)
 
-    print(f"{GENES} genes, 10 series x 11 points, {TRIALS:,} trials, {simd_levels()[0]}\n")
-    print("| | regulode | numba | ratio | SciPy | ratio |\n|---|---|---|---|---|---|")
+    print(f"{GENES} genes, 10 series x 11 points, {TRIALS:,} trials, {simd_levels()[0]}")
+    rows = []
     for name, mine, count, unit, scale in [
         ("One fitness value, run to its end", ours, 1, "µs", 1e6),
         ("`rg.infer`", call, TRIALS, "s", 1),
         ("`regulode infer`, with start-up", whole, TRIALS, "s", 1),
     ]:
-        theirs = [each * count for each in (scalar, scipy)]
-        cells = " | ".join(f"{t * scale:,.0f} {unit} | {t / mine:,.0f}" for t in theirs)
-        print(f"| {name} | {mine * scale:.2f} {unit} | {cells} |")
+        rows.append([name, f"{mine * scale:.2f} {unit}"])
+        for theirs in scalar * count, scipy * count:
+            rows[-1] += [f"{theirs * scale:,.0f} {unit}", f"{theirs / mine:,.0f}"]
+    print_table(["", "regulode", "numba", "ratio", "SciPy", "ratio"], rows)
 
 
 if __name__ == "__main__":

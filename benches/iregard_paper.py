@@ -5,9 +5,9 @@ import logging
 from pathlib import Path
 
 import numpy as np
-from harness import print_table
 
 import regulode as rg
+from harness import print_table
 from regulode.synthetic import power_law_network, power_law_series
 
 METHODS = ("iregard", "regard")
@@ -73,8 +73,13 @@ def random_scores(genes, networks, method, design, **options):
 def recovery():
     cases = [
         ("10 genes", 10, {}),
-        ("10 genes, 2 weak miRNAs", 10, {"mirnas": 2, "mirna_orders": (0.2, 0.4)}),
-        ("10 genes, 2 miRNAs", 10, {"mirnas": 2}),
+        (
+            "10 genes, 2 weak miRNAs with 2 targets each",
+            10,
+            {"mirnas": 2, "mirna_orders": (0.2, 0.4)},
+        ),
+        ("10 genes, 2 miRNAs with 1 target each", 10, {"mirnas": 2, "mirna_targets": 1}),
+        ("10 genes, 2 miRNAs with 2 targets each", 10, {"mirnas": 2}),
         ("20 genes", 20, {}),
     ]
     rows = (

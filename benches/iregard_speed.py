@@ -9,12 +9,12 @@ import time
 
 import numba
 import numpy as np
-from harness import command, print_table
 from scipy.integrate import solve_ivp
 from scipy.interpolate import CubicSpline
 from scipy.optimize import differential_evolution
 
 import regulode as rg
+from harness import command, print_table
 from regulode._core import Control, simd_levels
 from regulode.methods.iregard import Options
 from regulode.methods.iregard.problem import pose

@@ -3,7 +3,7 @@
 import numpy as np
 
 from regulode.arrays import Floats
-from regulode.methods.fused.coexpression import Coexpression, share_with_neighbours
+from regulode.methods.fused.coexpression import Coexpression
 from regulode.methods.fused.learning import LEAST_DAMPING
 from regulode.methods.fused.numbers import expit
 from regulode.methods.fused.rounds import Problem, Round
@@ -13,13 +13,22 @@ from regulode.parallel import Result
 CALIBRATION = (1.4, 0.68, 0.75, 0.62, -0.31, -0.55, -1.41, 0.49)
 # What is added to the log-odds at full `misfit`: a constant, and multiples of those log-odds and
 # of the evidence of co-expression.
-BLEND = (-2.5, -0.7, 2.2)
+BLEND = (-2.7, -0.85, 2.5)
+# A lag below this many median gaps is lost between the samples.
+INSTANT_LAG = 0.15
 CHUNK = 128
 
 
-def misfit(damping: float) -> float:
-    """0 when a few regulators explain each target, rising to 1 when many always seem needed."""
-    return max(0.0, 1.5 * float(np.log(damping) / np.log(LEAST_DAMPING)) - 0.5)
+def misfit(problem: Problem, last: Round) -> float:
+    """From 0 to 1: how far the sparse model is to give way to co-expression.
+
+    That takes both signs of a compendium with hidden causes: many regulators always seem needed,
+    and neither a lag nor a perturbation helps to tell cause from effect.
+    """
+    rows = problem.rows
+    crowded = max(0.0, 1.5 * float(np.log(last.damping) / np.log(LEAST_DAMPING)) - 0.5)
+    instant = 1 / (1 + (last.lag / INSTANT_LAG) ** 4) if rows.courses else 1.0
+    return crowded * instant * (1 - len(np.unique(rows.perturbed[:, 0])) / len(rows.parents))
 
 
 def study_features(posterior: Floats) -> list[float]:
@@ -69,8 +78,6 @@ def calibrate(
         if coexpression is not None:
             odds += doubt * (BLEND[0] + BLEND[1] * odds + BLEND[2] * coexpression.evidence(block))
         probability[block] = expit(odds + boosting[block])
-    if doubt:
-        probability = share_with_neighbours(problem, probability, doubt)
     target, regulator = np.intersect1d(problem.targets, problem.regulators, return_indices=True)[1:]
     probability[target, regulator] = 0
     return probability

@@ -33,7 +33,7 @@ SCHEDULE = (
     (LEARNING_TARGETS, 1.2e5),
     (None, 3e6),
 )
-FEWEST_STEPS, MOST_STEPS = 80, 6000
+FEWEST_STEPS, MOST_STEPS = 80, 20_000
 
 
 def cost(question: Question, options: Options) -> Cost:
@@ -42,24 +42,24 @@ def cost(question: Question, options: Options) -> Cost:
     replicates = sum(len(samples) - 1 for course in study.courses for samples in course.samples)
     n_rows, terms = max(len(study.samples) - replicates, 1), len(CURVES) * n_regulators
     steps = sum(
-        min(n_targets, most or n_targets) * _steps(work, n_rows, terms, options)
+        min(n_targets, most or n_targets) * _steps(work, n_rows, terms, n_targets)
         for most, work in SCHEDULE
     )
     pairs, learning_pairs = (
         n_targets * n_regulators,
         min(n_targets, LEARNING_TARGETS) * n_regulators,
     )
-    seconds = steps * terms * (1e-9 + 1e-11 * n_rows) + 2 * cpu_seconds(
+    seconds = options.effort * steps * terms * (1e-9 + 1e-11 * n_rows) + 2 * cpu_seconds(
         BOOSTING, options.engine, n_rows, pairs
     )
     tables = max(28 * pairs, 60 * learning_pairs)
     return Cost(seconds, tables + 20 * n_rows * terms + 6 * study.values.nbytes)
 
 
-def _steps(work: float, n_rows: int, n_terms: int, options: Options) -> int:
-    # Few rows give a flat posterior, which few steps cover.
-    steps = min(max(n_rows / 100, 0.3), 1) * work / n_terms
-    return math.ceil(options.effort * min(max(steps, FEWEST_STEPS), MOST_STEPS))
+def _steps(work: float, n_rows: int, n_terms: int, n_targets: int) -> float:
+    """Few rows give a flat posterior, which few steps cover; few targets can afford many."""
+    work *= min(max(n_rows / 100, 0.3), 1) * min(max(50 / n_targets, 1), 5)
+    return min(max(work / n_terms, FEWEST_STEPS), MOST_STEPS)
 
 
 def infer(question: Question, options: Options, runner: Runner, seed: int) -> EdgeTables:
@@ -76,7 +76,8 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
         boosting = boosting_evidence(problem, options.engine, runner, seed)
     else:
         boosting = np.zeros_like(fitted["edges"])
-    doubt = misfit(last.damping) * options.coexpression
+    doubt = misfit(problem, last) * options.coexpression
+    boosting *= 1 - doubt / 2
     probability = calibrate(problem, last, fitted, boosting, doubt)
     tables: dict[str, Array] = {
         "score": probability,
@@ -107,8 +108,10 @@ def regress(problem: Problem, options: Options, runner: Runner) -> tuple[Round, 
     learner = Learner(problem, options)
     shared = learner.first()
     for number, (most, work) in enumerate(SCHEDULE, start=1):
-        steps = _steps(work, len(problem.rows.parents), len(shared.terms.groups), options)
-        shared = replace(shared, steps=steps)
+        # A damped likelihood is flat too.
+        sizes = len(problem.rows.parents), len(shared.terms.groups), len(problem.targets)
+        steps = _steps(work * shared.damping**1.5, *sizes)
+        shared = replace(shared, steps=math.ceil(options.effort * steps))
         label = f"Regression {number} of {len(SCHEDULE)}"
         fitted = runner.round(label, fit_block, problem, problem.names[:most], BLOCK, shared)
         if most is not None:

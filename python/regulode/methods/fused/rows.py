@@ -33,6 +33,8 @@ class Rows:
     courses: tuple[Indices, ...]
     conditions: tuple[str, ...]
     """For each course."""
+    stimulated: bool
+    """Whether something may have been done at the start of a course; not so in pseudotime."""
     time_step: float
     """The median gap, in the study's unit; 0 without courses."""
     perturbed: Indices
@@ -87,6 +89,7 @@ def build_rows(study: Study) -> Rows:
         gaps=(gaps / (time_step or 1)).astype(np.float32),
         courses=tuple(courses),
         conditions=tuple(course.condition for course in study.courses),
+        stimulated=study.time_unit != "pseudotime",
         time_step=time_step,
         perturbed=np.array(perturbed, dtype=np.intp).reshape(-1, 3),
     )

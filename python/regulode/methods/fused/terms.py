@@ -42,7 +42,7 @@ def find_stimuli(rows: Rows) -> Stimuli:
     groups: list[list[Indices]] = []
     for courses in treated:
         steps = max(len(course) for course in courses) - 1
-        if steps >= 3:
+        if steps >= 3 and rows.stimulated:
             ends = np.unique(np.ceil(np.arange(1, STIMULUS_ENDS + 1) * steps / STIMULUS_ENDS))
             groups.append([np.concatenate([c[1 : int(end) + 1] for c in courses]) for end in ends])
     if 1 < len(conditions) <= 4:

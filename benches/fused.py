@@ -1,0 +1,128 @@
+"""The accuracy of the default method. See docs/benchmarks/fused.md.
+
+python benches/fused.py --data DIR accuracy|ablation|sources|probabilities [SUITE ...]
+"""
+
+import argparse
+import logging
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from fused_suites import Case, dream3, dream4, some_knockouts, suites, true_signs, with_prior
+
+import regulode as rg
+from regulode import _core, reading
+from regulode.methods.boosting import Booster, Boosting
+from regulode.notes import logger
+
+SWITCHES = ("stimuli", "curves", "lag", "hubs", "perturbation_odds", "boosting", "coexpression")
+BANDS = (0.1, 0.3, 0.6, 0.9, 1.0)
+
+
+def mean_aupr(cases: list[Case], **options: object) -> str:
+    return f"{np.mean([case.aupr(case.infer(**options)) for case in cases]):.3f}"
+
+
+def unlagged_boosting(case: Case) -> pd.DataFrame:
+    """Split counts of PFBNet's trees on all samples, with no regard to time."""
+    question = reading.ask(case.expression, **case.inputs)
+    values, genes = question.study.values, np.array(question.study.genes)
+    values = (values - values.mean(0)) / values.std(0)
+    columns = {gene: column for column, gene in enumerate(question.regulators)}
+    own = np.array([columns.get(gene, -1) for gene in question.targets])
+    booster = Booster(Boosting(), "native", values[:, question.regulators], 0)
+    counts = booster.counts(values[:, question.targets], own, list(genes[question.targets]), _core.Control(1))[0]
+    target, regulator = np.nonzero(counts)
+    ends = {"regulator": genes[question.regulators[regulator]], "target": genes[question.targets[target]]}
+    return pd.DataFrame({**ends, "score": counts[target, regulator]})
+
+
+def accuracy(data: Path, names: list[str]) -> None:
+    print("suite | fused | each | PFBNet | CPU s a network: fused, native PFBNet")
+    for name in names or suites(data):
+        cases, auprs, seconds = suites(data)[name](), [], []
+        for options in ({}, {"method": "pfbnet", "engine": "native"}):
+            start = time.process_time()
+            networks = [case.infer(**options) for case in cases]
+            seconds.append((time.process_time() - start) / len(cases))
+            auprs.append([case.aupr(edges) for case, edges in zip(cases, networks, strict=True)])
+        each = " ".join(f"{aupr:.2f}" for aupr in auprs[0])
+        print(f"{name} | {np.mean(auprs[0]):.3f} | {each} | {np.mean(auprs[1]):.3f} | {seconds[0]:.2f}, {seconds[1]:.2f}", flush=True)
+        if name == "bulk":
+            print(f"  unlagged boosting: {np.mean([case.aupr(unlagged_boosting(case)) for case in cases]):.3f}")
+
+
+def ablation(data: Path, names: list[str]) -> None:
+    print("suite | all |", " | ".join(f"no {switch}" for switch in SWITCHES))
+    for name in names or ("dream4", "dream4-knockouts", "dream3", "rings", "beeline", "bulk"):
+        cases = suites(data)[name]()
+        cells = [mean_aupr(cases, **off) for off in [{}, *({switch: False} for switch in SWITCHES)]]
+        print(name, *cells, sep=" | ", flush=True)
+
+
+def sources(data: Path, _: list[str]) -> None:
+    alone, knocked = dream4(data, 100), dream4(data, 100, "knockouts")
+    studies = {
+        "time series": alone,
+        "5 knockouts": [some_knockouts(case, 5, n) for n, case in enumerate(knocked)],
+        "10 knockouts": [some_knockouts(case, 10, n) for n, case in enumerate(knocked)],
+        "knockdowns": dream4(data, 100, "knockdowns"),
+        "knockouts": knocked,
+        "knockouts and knockdowns": dream4(data, 100, "knockouts", "knockdowns"),
+        "prior": [with_prior(case, n) for n, case in enumerate(alone)],
+        "shuffled prior": [with_prior(case, n, shuffled=True) for n, case in enumerate(alone)],
+        "DREAM3 knockdowns": dream3(data, knockdowns="heterozygous"),
+    }
+    for name, cases in studies.items():
+        print(name, mean_aupr(cases), sep=" | ", flush=True)
+
+
+def judged_edges(case: Case) -> pd.DataFrame:
+    """The edges that the gold standard can judge, with ``true`` and ``true_sign``."""
+    edges, signs = case.infer().edges, true_signs(case)
+    if not case.all_pairs:
+        known = {gene for pair in signs for gene in pair}
+        edges = edges[edges.regulator.isin({a for a, _ in signs}) & edges.target.isin(known)]
+    found = [signs.get(pair) for pair in zip(edges.regulator, edges.target, strict=True)]
+    return edges.assign(true=[sign is not None for sign in found], true_sign=[sign or 0 for sign in found])
+
+
+def unrelated_genes(series: int, times: int, memory: float, seed: int) -> np.ndarray:
+    """Series x times x 100 independent first-order autoregressions."""
+    values = np.random.default_rng(seed).normal(size=(series, times, 100))
+    for step in range(1, times):
+        values[:, step] = memory * values[:, step - 1] + np.sqrt(1 - memory**2) * values[:, step]
+    return values
+
+
+def probabilities(data: Path, names: list[str]) -> None:
+    print("suite | in each band, the mean probability / the share that is true (edges) | signs")
+    for name in names or ("dream4", "dream4-knockouts", "dream3", "rings", "beeline", "hill", "bulk"):
+        edges = pd.concat(map(judged_edges, suites(data)[name]()), ignore_index=True)
+        bands = edges.groupby(pd.cut(edges.probability, BANDS), observed=False)
+        cells = [f"{b.probability.mean():.2f} / {b.true.mean():.2f} ({len(b)})" for _, b in bands]
+        signed = edges[(edges.probability > 0.5) & (edges.true_sign != 0)]
+        print(name, *cells, f"{(signed.sign == signed.true_sign).mean():.3f}", sep=" | ", flush=True)
+    if names:
+        return
+    for design in ((10, 21, 0.8), (10, 21, 0.95), (2, 10, 0.8), (1, 21, 0.9)):
+        networks = [rg.infer(unrelated_genes(*design, seed)) for seed in range(3)]
+        print("unrelated genes", design, "above 0.5:", [int((n.edges.probability > 0.5).sum()) for n in networks])
+    shared = []
+    for case in dream4(data, 100):
+        tops = [case.infer(seed=seed).top(200).edges[["regulator", "target"]] for seed in (1, 2)]
+        shared.append(len(tops[0].merge(tops[1])) / 200)
+    print(f"top 200 shared by two seeds: {np.mean(shared):.3f}", shared)
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (accuracy, ablation, sources, probabilities)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("table", choices=tables)
+    parser.add_argument("suites", nargs="*")
+    arguments = parser.parse_args()
+    logger.setLevel(logging.WARNING)
+    tables[arguments.table](arguments.data, arguments.suites)

@@ -10,15 +10,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from fused_suites import Case, dream3, dream4, some_knockouts, suites, true_signs, with_prior
 
 import regulode as rg
+from fused_suites import Case, bands, dream3, dream4, judged, some_knockouts, suites, with_prior
 from regulode import _core, reading
 from regulode.methods.boosting import Booster, Boosting
 from regulode.notes import logger
 
 SWITCHES = ("stimuli", "curves", "lag", "hubs", "perturbation_odds", "boosting", "coexpression")
-BANDS = (0.1, 0.3, 0.6, 0.9, 1.0)
 
 
 def mean_aupr(cases: list[Case], **options: object) -> str:
@@ -33,9 +32,14 @@ def unlagged_boosting(case: Case) -> pd.DataFrame:
     columns = {gene: column for column, gene in enumerate(question.regulators)}
     own = np.array([columns.get(gene, -1) for gene in question.targets])
     booster = Booster(Boosting(), "native", values[:, question.regulators], 0)
-    counts = booster.counts(values[:, question.targets], own, list(genes[question.targets]), _core.Control(1))[0]
+    counts = booster.counts(
+        values[:, question.targets], own, list(genes[question.targets]), _core.Control(1)
+    )[0]
     target, regulator = np.nonzero(counts)
-    ends = {"regulator": genes[question.regulators[regulator]], "target": genes[question.targets[target]]}
+    ends = {
+        "regulator": genes[question.regulators[regulator]],
+        "target": genes[question.targets[target]],
+    }
     return pd.DataFrame({**ends, "score": counts[target, regulator]})
 
 
@@ -49,9 +53,14 @@ def accuracy(data: Path, names: list[str]) -> None:
             seconds.append((time.process_time() - start) / len(cases))
             auprs.append([case.aupr(edges) for case, edges in zip(cases, networks, strict=True)])
         each = " ".join(f"{aupr:.2f}" for aupr in auprs[0])
-        print(f"{name} | {np.mean(auprs[0]):.3f} | {each} | {np.mean(auprs[1]):.3f} | {seconds[0]:.2f}, {seconds[1]:.2f}", flush=True)
+        print(
+            f"{name} | {np.mean(auprs[0]):.3f} | {each} | {np.mean(auprs[1]):.3f} | {seconds[0]:.2f}, {seconds[1]:.2f}",
+            flush=True,
+        )
         if name == "bulk":
-            print(f"  unlagged boosting: {np.mean([case.aupr(unlagged_boosting(case)) for case in cases]):.3f}")
+            print(
+                f"  unlagged boosting: {np.mean([case.aupr(unlagged_boosting(case)) for case in cases]):.3f}"
+            )
 
 
 def ablation(data: Path, names: list[str]) -> None:
@@ -79,16 +88,6 @@ def sources(data: Path, _: list[str]) -> None:
         print(name, mean_aupr(cases), sep=" | ", flush=True)
 
 
-def judged_edges(case: Case) -> pd.DataFrame:
-    """The edges that the gold standard can judge, with ``true`` and ``true_sign``."""
-    edges, signs = case.infer().edges, true_signs(case)
-    if not case.all_pairs:
-        known = {gene for pair in signs for gene in pair}
-        edges = edges[edges.regulator.isin({a for a, _ in signs}) & edges.target.isin(known)]
-    found = [signs.get(pair) for pair in zip(edges.regulator, edges.target, strict=True)]
-    return edges.assign(true=[sign is not None for sign in found], true_sign=[sign or 0 for sign in found])
-
-
 def unrelated_genes(series: int, times: int, memory: float, seed: int) -> np.ndarray:
     """Series x times x 100 independent first-order autoregressions."""
     values = np.random.default_rng(seed).normal(size=(series, times, 100))
@@ -99,17 +98,36 @@ def unrelated_genes(series: int, times: int, memory: float, seed: int) -> np.nda
 
 def probabilities(data: Path, names: list[str]) -> None:
     print("suite | in each band, the mean probability / the share that is true (edges) | signs")
-    for name in names or ("dream4", "dream4-knockouts", "dream3", "rings", "beeline", "hill", "bulk"):
-        edges = pd.concat(map(judged_edges, suites(data)[name]()), ignore_index=True)
-        bands = edges.groupby(pd.cut(edges.probability, BANDS), observed=False)
-        cells = [f"{b.probability.mean():.2f} / {b.true.mean():.2f} ({len(b)})" for _, b in bands]
+    for name in names or (
+        "dream4",
+        "dream4-knockouts",
+        "dream3",
+        "rings",
+        "beeline",
+        "hill",
+        "bulk",
+    ):
+        edges = pd.concat(
+            [judged(case, case.infer().edges) for case in suites(data)[name]()], ignore_index=True
+        )
         signed = edges[(edges.probability > 0.5) & (edges.true_sign != 0)]
-        print(name, *cells, f"{(signed.sign == signed.true_sign).mean():.3f}", sep=" | ", flush=True)
+        print(
+            name,
+            *bands(edges),
+            f"{(signed.sign == signed.true_sign).mean():.3f}",
+            sep=" | ",
+            flush=True,
+        )
     if names:
         return
     for design in ((10, 21, 0.8), (10, 21, 0.95), (2, 10, 0.8), (1, 21, 0.9)):
         networks = [rg.infer(unrelated_genes(*design, seed)) for seed in range(3)]
-        print("unrelated genes", design, "above 0.5:", [int((n.edges.probability > 0.5).sum()) for n in networks])
+        print(
+            "unrelated genes",
+            design,
+            "above 0.5:",
+            [int((n.edges.probability > 0.5).sum()) for n in networks],
+        )
     shared = []
     for case in dream4(data, 100):
         tops = [case.infer(seed=seed).top(200).edges[["regulator", "target"]] for seed in (1, 2)]

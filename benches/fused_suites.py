@@ -35,7 +35,11 @@ class Case:
 def dream4(data: Path, size: int, *tables: str) -> list[Case]:
     stems = [f"{data}/dream4/size{size}/insilico_size{size}_{n}" for n in range(1, 6)]
     return [
-        Case(f"{stem}_timeseries.tsv", f"{stem}_goldstandard_signed.tsv", {table: f"{stem}_{table}.tsv" for table in tables})
+        Case(
+            f"{stem}_timeseries.tsv",
+            f"{stem}_goldstandard_signed.tsv",
+            {table: f"{stem}_{table}.tsv" for table in tables},
+        )
         for stem in stems
     ]
 
@@ -45,7 +49,10 @@ def dream3(data: Path, **tables: str) -> list[Case]:
         Case(
             f"{data}/dream3/InSilicoSize50-{name}-trajectories.tsv",
             f"{data}/dream3/DREAM3GoldStandard_InSilicoSize50_{name}.txt",
-            {kind: f"{data}/dream3/InSilicoSize50-{name}-{file}.tsv" for kind, file in tables.items()},
+            {
+                kind: f"{data}/dream3/InSilicoSize50-{name}-{file}.tsv"
+                for kind, file in tables.items()
+            },
         )
         for name in ("Ecoli1", "Yeast2")
     ]
@@ -79,8 +86,33 @@ def true_signs(case: Case) -> dict[tuple[str, str], int]:
     return {(gold.genes[a], gold.genes[b]): int(sign) for a, b, sign, weight in edges if weight}
 
 
+def judged(case: Case, edges: pd.DataFrame) -> pd.DataFrame:
+    """The edges that the gold standard can judge, with ``true`` and ``true_sign``."""
+    signs = true_signs(case)
+    if not case.all_pairs:
+        known = {gene for pair in signs for gene in pair}
+        edges = edges[edges.regulator.isin({a for a, _ in signs}) & edges.target.isin(known)]
+    found = [signs.get(pair) for pair in zip(edges.regulator, edges.target, strict=True)]
+    return edges.assign(
+        true=[sign is not None for sign in found], true_sign=[sign or 0 for sign in found]
+    )
+
+
+def bands(edges: pd.DataFrame) -> list[str]:
+    """For each band of probability: the mean, the share that is true, and the number of edges."""
+    groups = edges.groupby(pd.cut(edges.probability, (0.1, 0.3, 0.6, 0.9, 1)), observed=False)
+    return [
+        f"{b.probability.mean():.2f} / {b.true.mean():.2f} ({len(b)})" if len(b) else "none"
+        for _, b in groups
+    ]
+
+
 def simulated(study: Dataset) -> Case:
-    inputs = {"regulators": list(study.regulators), "samples": study.samples, "knockouts": study.knockouts}
+    inputs = {
+        "regulators": list(study.regulators),
+        "samples": study.samples,
+        "knockouts": study.knockouts,
+    }
     return Case(study.expression, study.gold, inputs, all_pairs=False)
 
 
@@ -94,7 +126,10 @@ def suites(data: Path) -> dict[str, Callable[[], list[Case]]]:
         "dream4-small": lambda: dream4(data, 10, "knockouts", "knockdowns"),
         "dream3": lambda: dream3(data),
         "dream3-knockouts": lambda: dream3(data, knockouts="null-mutants"),
-        "rings": lambda: [Case(rings / f"goldSigned_{n}_dream4_timeseries.tsv", rings / f"goldSigned_{n}.tsv") for n in (1, 2)],
+        "rings": lambda: [
+            Case(rings / f"goldSigned_{n}_dream4_timeseries.tsv", rings / f"goldSigned_{n}.tsv")
+            for n in (1, 2)
+        ],
         "bsubtilis": lambda: [
             Case(
                 bacillus / "expression.tsv.gz",
@@ -104,14 +139,27 @@ def suites(data: Path) -> dict[str, Callable[[], list[Case]]]:
             )
         ],
         "beeline": lambda: [
-            Case(folder / "ExpressionData.csv", folder / "refNetwork.csv", {"pseudotime": folder / "PseudoTime.csv"})
+            Case(
+                folder / "ExpressionData.csv",
+                folder / "refNetwork.csv",
+                {"pseudotime": folder / "PseudoTime.csv"},
+            )
             for folder in sorted((data / "beeline").iterdir())
         ],
         "ecoli": lambda: [
-            Case(data / f"ecoli/{name}.tsv", data / "ecoli/gold.tsv", {"regulators": data / "ecoli/regulators.txt"}, all_pairs=False)
+            Case(
+                data / f"ecoli/{name}.tsv",
+                data / "ecoli/gold.tsv",
+                {"regulators": data / "ecoli/regulators.txt"},
+                all_pairs=False,
+            )
             for name in ("cold", "heat", "oxidative")
         ],
-        "irma": lambda: [Case(yeast / f"irma_switch{way}_mean.tsv", yeast / "gold.tsv") for way in ("on", "off")],
+        "irma": lambda: [
+            Case(yeast / f"irma_switch{way}_mean.tsv", yeast / "gold.tsv") for way in ("on", "off")
+        ],
         "hill": lambda: [simulated(time_series(hill_network(100, seed=s), seed=s)) for s in seeds],
-        "bulk": lambda: [simulated(bulk_study(hill_network(200, regulators=20, seed=s), seed=s)) for s in seeds],
+        "bulk": lambda: [
+            simulated(bulk_study(hill_network(200, regulators=20, seed=s), seed=s)) for s in seeds
+        ],
     }

@@ -8,7 +8,7 @@ import numpy as np
 from regulode.arrays import Array
 from regulode.errors import InputError
 from regulode.methods.boosting import cpu_seconds
-from regulode.methods.fused.combine import calibrate, misfit
+from regulode.methods.fused.combine import calibrate
 from regulode.methods.fused.findings import tell_findings
 from regulode.methods.fused.groups import look_alikes
 from regulode.methods.fused.learning import Learner
@@ -76,7 +76,7 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
         boosting = boosting_evidence(problem, options.engine, runner, seed)
     else:
         boosting = np.zeros_like(fitted["edges"])
-    doubt = misfit(problem, last) * options.coexpression
+    doubt = last.doubt * options.coexpression
     boosting *= 1 - doubt / 2
     probability = calibrate(problem, last, fitted, boosting, doubt)
     tables: dict[str, Array] = {

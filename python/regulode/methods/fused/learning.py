@@ -37,7 +37,8 @@ STIMULUS_RATE = 0.05
 # Targets with one regulator repeat each other's errors, so their evidence for a hub does not count
 # in full. It counts half as much again at this number of rows, below which chance makes hubs.
 HUB_POWER, HUB_ROWS = 0.8, 80
-LEAST_DAMPING = 0.25
+# A lag below this many median gaps is lost between the samples.
+INSTANT_LAG = 0.12
 # No one target is sure enough of an edge to count for more than this log Bayes factor.
 FACTOR_LIMIT = 8.0
 # Knockout rows are in the likelihood too, so their Bayes factors never count in full.
@@ -72,7 +73,7 @@ class Learner:
         sizes = (len(self.problem.regulators), self.stimuli.n_groups)
         rates = Rates.even(np.repeat([self.base_rate, STIMULUS_RATE], sizes))
         trust = (PERTURBATION_TRUST * self.options.perturbation_odds, 0.0)
-        return Round(0, terms, variants, rates, trust, damping=1.0, lag=self.lag, steps=0)
+        return Round(0, terms, variants, rates, trust, doubt=0.0, lag=self.lag, steps=0)
 
     def next(self, last: Round, fitted: Result) -> Round:
         """`fitted` holds the results of `last` for the first targets."""
@@ -84,8 +85,6 @@ class Learner:
         groups = self.stimuli.groups
         step_use = fitted["steps"].sum(0)[: len(groups)] + 0.1
         step_shares = step_use / np.bincount(groups, step_use)[groups]
-        in_degree = float(fitted["edges"].sum(1).mean())
-        damping = last.damping * PLAUSIBLE_IN_DEGREE / max(in_degree, 1e-3)
         block = range(len(fitted["edges"]))
         odds = prior_odds(self.problem, last, block)
         evidence = logit(np.hstack([fitted["edges"], fitted["stimuli"]])) - odds
@@ -99,8 +98,18 @@ class Learner:
             lag=self.lag,
             rates=self._rates(fitted, evidence + odds - last.rates.log_odds(block)),
             trust=self._trust(last, odds[:, :n_regulators], evidence[:, :n_regulators]),
-            damping=min(max(damping, LEAST_DAMPING), 1.0),
+            doubt=self._doubt(last, float(fitted["edges"].sum(1).mean())),
         )
+
+    def _doubt(self, last: Round, in_degree: float) -> float:
+        """Grows with both signs of a compendium that has hidden causes: many regulators always seem
+        needed, and neither a lag nor a perturbation helps to tell cause from effect.
+        """
+        rows = self.problem.rows
+        instant = 1 / (1 + (self.lag / INSTANT_LAG) ** 4) if rows.courses else 1.0
+        limit = instant * (1 - len(np.unique(rows.perturbed[:, 0])) / len(rows.parents))
+        change = np.log(max(in_degree, 1e-3) / PLAUSIBLE_IN_DEGREE)
+        return round(float(np.clip(last.doubt + change, 0, limit)), 2)
 
     def _shapes(self, curves: bool) -> list[Floats]:
         rows = self.problem.rows

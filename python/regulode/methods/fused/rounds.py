@@ -20,9 +20,10 @@ from regulode.study import Question, name_key
 
 EXTRA_TERM_ODDS = -2.0
 # No such model is exactly right, and the more rows there are, the more surely its errors pass for
-# signal. So the likelihood is raised to a power, which is a half at this number of rows.
+# signal. So the likelihood is raised to a power, which falls with the rows from 1 to the least.
 MISFIT_ROWS = 330
-LEAST_POWER = 0.5
+LEAST_POWER = 0.75
+LEAST_DAMPING = 0.2
 BURN_IN = 32
 CHAIN_STEPS = 500
 
@@ -79,11 +80,16 @@ class Round:
     rates: Rates
     trust: tuple[float, float]
     """The weights of the two `Problem.sources` in the prior log-odds."""
-    damping: float
-    """A factor below 1 on the likelihood's power, when models grow implausibly large."""
+    doubt: float
+    """From 0 to 1: how far the sparse model gives way to co-expression."""
     lag: float
     """The lifetime of the regulators' proteins, in median gaps."""
     steps: int
+
+    @property
+    def damping(self) -> float:
+        """The factor that doubt puts on the likelihood's power."""
+        return float(LEAST_DAMPING**self.doubt)
 
 
 def prior_odds(problem: Problem, shared: Round, block: Block) -> Floats:

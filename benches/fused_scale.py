@@ -1,0 +1,62 @@
+"""The default method on simulated bulk studies, up to a whole genome. See docs/benchmarks/fused.md.
+
+python benches/fused_scale.py [GENESxREGULATORSxSAMPLES ...] [--xgboost] [--effort X]
+"""
+
+import argparse
+import logging
+import tempfile
+from pathlib import Path
+
+import regulode as rg
+from harness import command, print_table
+from pfbnet_speed import xgboost_cpu_seconds
+from regulode import reading
+from regulode.notes import logger
+from regulode.synthetic import bulk_study, hill_network
+
+SHAPES = ["2000x160x48", "20000x160x48", "2000x1600x48", "2000x160x480", "20000x1600x48"]
+
+
+def measure(shape: str, folder: Path, xgboost: bool, effort: float) -> list[object]:
+    """The whole command on one thread. Every 24 samples are a condition: 8 times x 3 replicates."""
+    genes, regulators, samples = map(int, shape.split("x"))
+    network = hill_network(genes, regulators=regulators, seed=100)
+    files = bulk_study(network, conditions=samples // 24, seed=100).write(folder)
+    inputs = {"samples": files["samples"], "regulators": files["regulators"]}
+    flags = [part for name, path in inputs.items() for part in (f"--{name}", path)]
+    edges = folder / "edges.tsv"
+    used = command(
+        "infer", files["expression"], *flags, "--threads", 1, "--effort", effort, "-o", edges
+    )
+    scores = rg.score(edges, gold=files["gold"])
+    row = [
+        shape,
+        f"{used.cpu_seconds:.1f}",
+        round(used.peak_mib),
+        f"{scores.aupr:.4f}",
+        f"{scores.chance:.4f}",
+    ]
+    if xgboost:
+        slow = xgboost_cpu_seconds(reading.ask(files["expression"], **inputs), budget=8)
+        row += [round(slow), round(slow / used.cpu_seconds)]
+    return row
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shapes", nargs="*", default=SHAPES)
+    parser.add_argument("--xgboost", action="store_true", help="also time PFBNet on a few targets")
+    parser.add_argument("--effort", type=float, default=1.0)
+    arguments = parser.parse_args()
+    logger.setLevel(logging.WARNING)
+    header = ["genes x regulators x samples", "CPU s", "peak MiB", "AUPR", "chance"]
+    header += ["PFBNet on XGBoost, CPU s", "ratio"] * arguments.xgboost
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(
+            header,
+            (
+                measure(shape, Path(folder), arguments.xgboost, arguments.effort)
+                for shape in arguments.shapes
+            ),
+        )

@@ -10,9 +10,9 @@ from regulode._core import __version__ as __version__
 from regulode.errors import InputError as InputError
 
 if TYPE_CHECKING:
-    from regulode.fitting import fit as fit
     from regulode import plot as plot
     from regulode import synthetic as synthetic
+    from regulode.fitting import fit as fit
     from regulode.inference import infer as infer
     from regulode.model import SSystem as SSystem
     from regulode.network import Network as Network

@@ -89,9 +89,16 @@ class Design:
         control: Control,
     ) -> tuple[Array, Array]: ...
 
+def joint_step(
+    structure: list[list[int]],
+    courses: list[Array],
+    steady: list[Array],
+    penalty: tuple[Array, Array, Array],
+    control: Control,
+) -> tuple[Array, float]: ...
 def search_structures(
     design: tuple[list[list[float]], int, Array, Array, int],
-    targets: tuple[Array, Array, float, Array, Array, Array],
+    targets: tuple[Array, Array, float, Array, Array, Array, list[float]],
     firsts: Array,
     settings: tuple[list[tuple[float, float, float, float]], int, float, int],
     control: Control,

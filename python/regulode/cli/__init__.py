@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from regulode import __version__
+from regulode.cli.demo import demo
 from regulode.cli.export import export
 from regulode.cli.fit import fit
-from regulode.cli.demo import demo
 from regulode.cli.infer import infer
 from regulode.cli.inputs import inspect
 from regulode.cli.report import report

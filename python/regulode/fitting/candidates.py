@@ -1,7 +1,6 @@
 """Which genes a model has, and which regulators each may choose from."""
 
 from dataclasses import replace
-from importlib import import_module
 
 import numpy as np
 
@@ -9,7 +8,6 @@ from regulode.arrays import Flags, Floats, Indices
 from regulode.errors import InputError
 from regulode.io.edges import EdgeList
 from regulode.io.genes import GeneList, choose_column, read_gene_columns
-from regulode.methods import DEFAULT_METHOD, METHODS
 from regulode.model.scenario import positions
 from regulode.notes import note
 from regulode.parallel import Runner
@@ -21,6 +19,8 @@ MOST_GENES = 3000
 CANDIDATES = 20
 ALL_PAIRS_UP_TO = 50
 """With more candidate regulators than this, `infer` makes a shortlist."""
+_ODDS_PER_SQUARED_RANK = 0.1
+"""Against an edge, from its rank among those of its target."""
 
 
 def choose_genes(
@@ -62,58 +62,86 @@ def choose_genes(
     return cut, kept
 
 
-def given_candidates(question: Question, edges: EdgeList | None, most: int) -> Flags | None:
-    """Genes x genes, ``[target][regulator]``, or None if there are too many pairs to try."""
+def given_candidates(question: Question, edges: EdgeList | None, most: int) -> Floats | None:
+    """Each edge's prior probability, ``[target][regulator]``, and 0 for one that is not tried.
+
+    None if there are too many pairs to try them all.
+    """
     if edges is not None:
-        allowed = _best(question, *_usable(question, edges), most)
-        note(f"Candidates: {counted(int(allowed.sum()), 'edge')} from {edges.source}.")
-        return allowed
+        regulators, targets, usable = _usable(question, edges)
+        stated = _probabilities(edges)
+        weights = _weights(edges) if stated is None else stated
+        chances = _chances(
+            question, (targets, regulators), weights[usable], most, stated is not None
+        )
+        note(f"Candidates: {counted(np.count_nonzero(chances), 'edge')} from {edges.source}.")
+        return chances
     if len(question.regulators) > ALL_PAIRS_UP_TO:
         return None
     if question.prior is not None:
         note("With so few genes every edge is tried, and --prior is not used. See --edges.")
-    targets, regulators = (
-        ends.ravel() for ends in np.meshgrid(question.targets, question.regulators)
-    )
-    return _best(question, regulators, targets, np.ones(len(targets)), most)
+    pairs = np.ix_(question.targets, question.regulators)
+    return _chances(question, pairs, np.ones(1), most, are_probabilities=False)
 
 
-def inferred_candidates(question: Question, most: int, runner: Runner, seed: int) -> Flags:
-    """Each gene's best regulators by the default method of `infer`."""
-    note(
-        f"Ranking the edges with {DEFAULT_METHOD}, to try the best {most} regulators of each gene."
-    )
-    home, kind = METHODS[DEFAULT_METHOD]
-    module = import_module(f"regulode.methods.{home}")
-    scores = module.infer(question, getattr(module, kind)(), runner, seed)["score"]
-    rows, columns = np.nonzero(scores)
-    ends = question.regulators[columns], question.targets[rows]
-    return _best(question, *ends, scores[rows, columns], most)
+def inferred_candidates(question: Question, most: int, runner: Runner, seed: int) -> Floats:
+    """The same, from the probabilities of the method fused."""
+    from regulode.methods import fused
+
+    note(f"Ranking the edges with fused, to try the best {most} regulators of each gene.")
+    found = fused.infer(question, fused.Options(), runner, seed)["probability"]
+    pairs = np.ix_(question.targets, question.regulators)
+    return _chances(question, pairs, found, most, are_probabilities=True)
 
 
-def _best(
-    question: Question, regulators: Indices, targets: Indices, weights: Floats, most: int
-) -> Flags:
-    """Each target's ``most`` heaviest edges. Edges that all weigh the same are taken whole."""
+def _chances(
+    question: Question,
+    pairs: tuple[Indices, ...],
+    weights: Floats,
+    most: int,
+    are_probabilities: bool,
+) -> Floats:
+    """Of each target's ``most`` heaviest edges. Edges that all weigh the same are taken whole."""
     table = np.zeros((len(question.study.genes),) * 2, dtype=np.float32)
-    np.maximum.at(table, (targets, regulators), weights.astype(np.float32))
+    np.maximum.at(table, pairs, weights.astype(np.float32))
     np.fill_diagonal(table, 0)
-    if len(weights) and weights.min() < weights.max():
-        np.put_along_axis(table, np.argsort(-table, axis=1, kind="stable")[:, most:], 0, axis=1)
-    return table > 0
+    if not weights.size or weights.min() == weights.max():
+        return (table > 0) / np.float32(1 + np.count_nonzero(table, axis=1, keepdims=True))
+    order = np.argsort(-table, axis=1, kind="stable")[:, :most]
+    best = np.take_along_axis(table, order, axis=1)
+    if not are_probabilities:
+        # Scores have no common scale, so only their rank counts. Ties share the last of theirs.
+        ranks = np.array([np.searchsorted(-row, -row, side="right") for row in best])
+        best = (best > 0) / (1 + _ODDS_PER_SQUARED_RANK * ranks**2)
+    table[:] = 0
+    np.put_along_axis(table, order, best, axis=1)
+    return table
 
 
-def _usable(question: Question, edges: EdgeList) -> tuple[Indices, Indices, Floats]:
-    """The edges from the question's regulators to its targets, by column of the study."""
+def _weights(edges: EdgeList) -> Floats:
+    return np.ones(len(edges)) if edges.weight is None else abs(edges.weight)
+
+
+def _probabilities(edges: EdgeList) -> Floats | None:
+    """The column ``probability``, if it holds nothing else."""
+    column = (
+        edges.weight if edges.weight_name == "probability" else edges.columns.get("probability")
+    )
+    if column is None or column.dtype.kind != "f" or not ((column >= 0) & (column <= 1)).all():
+        return None
+    return column
+
+
+def _usable(question: Question, edges: EdgeList) -> tuple[Indices, Indices, Flags]:
+    """Which edges go from the question's regulators to its targets, with their columns."""
     genes = question.study.genes
     columns = match_names(edges.genes, genes)
-    if (columns < 0).all():
+    if len(edges) and (columns < 0).all():
         raise InputError(
             f"No gene of {edges.source} is in the model. It has {some(edges.genes)}, and the model "
             f"has {some(genes)}. Use the same names in both."
         )
     regulators, targets = columns[edges.regulator], columns[edges.target]
-    weights = np.ones(len(edges)) if edges.weight is None else abs(edges.weight)
     usable = np.isin(regulators, question.regulators) & np.isin(targets, question.targets)
-    usable &= (weights > 0) & (regulators != targets)
-    return regulators[usable], targets[usable], weights[usable]
+    usable &= (_weights(edges) > 0) & (regulators != targets)
+    return regulators[usable], targets[usable], usable

@@ -11,8 +11,8 @@ from regulode.model.kinetics import Kinetics, Stimulus
 class Fit:
     """The result of ``fit(study, candidates, options, runner, seed)`` in a method's module.
 
-    ``candidates`` is a matrix of flags indexed ``[target][regulator]``. Genes are in the study's
-    order, and levels on a linear scale in the study's units.
+    ``candidates`` holds each edge's prior probability, ``[target][regulator]``, and 0 for an
+    edge that is ruled out. Genes are in the study's order, and levels on a linear scale in the study's units.
     """
 
     kinetics: Kinetics

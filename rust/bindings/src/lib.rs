@@ -4,6 +4,7 @@ mod boost;
 mod control;
 mod coupled;
 mod error;
+mod joint;
 mod evolve;
 mod metrics;
 mod rows;
@@ -29,6 +30,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(rows::write_rows, module)?)?;
     module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;
     module.add_class::<coupled::CoupledSystem>()?;
+    module.add_function(wrap_pyfunction!(joint::joint_step, module)?)?;
     module.add_function(wrap_pyfunction!(boost::accumulate_lags, module)?)?;
     module.add_class::<boost::Design>()?;
     module.add_function(wrap_pyfunction!(stepwise::search_structures, module)?)?;

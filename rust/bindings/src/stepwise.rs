@@ -12,7 +12,7 @@ use crate::control::Control;
 type Matrix<'py, T = f64> = PyReadonlyArray2<'py, T>;
 type Output<'py, T = f64> = Bound<'py, PyArray2<T>>;
 
-/// Observed values, weights, the shift, doses, inputs and costs. Matrices have a row per target.
+/// Observed values, weights, the shift, doses, inputs, costs and least saturations, by target.
 type Targets<'py> = (
     Matrix<'py>,
     Matrix<'py>,
@@ -20,6 +20,7 @@ type Targets<'py> = (
     Matrix<'py, f32>,
     Matrix<'py, u32>,
     Matrix<'py>,
+    Vec<f64>,
 );
 
 /// A model is a row: the value of each slot (NaN if it is not in use), then the first values.
@@ -48,7 +49,7 @@ pub fn search_structures<'py>(
         min_order,
         tries,
     };
-    let (observed, weights, shift, doses, candidates, costs) = &targets;
+    let (observed, weights, shift, doses, candidates, costs, least) = &targets;
     let target = |i: usize| -> PyResult<_> {
         Ok(Target {
             positions,
@@ -58,6 +59,7 @@ pub fn search_structures<'py>(
             doses: row(doses, i)?,
             inputs: row(candidates, i)?,
             costs: row(costs, i)?,
+            least_saturation: least[i],
         })
     };
     let targets = (0..costs.shape()[0])

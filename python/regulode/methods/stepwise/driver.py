@@ -1,56 +1,77 @@
-"""From a study to an S-System in the study's units."""
+"""The course of a stepwise fit: rounds of search, a check of the whole, and its refinement."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from regulode.arrays import Flags
-from regulode.methods.stepwise import rounds, stimuli
-from regulode.methods.stepwise.layout import PARTS, Layout
+from regulode._core import Control
+from regulode.arrays import Floats
+from regulode.errors import InputError
+from regulode.methods.stepwise.coupled import simulate
+from regulode.methods.stepwise.layout import PARTS
 from regulode.methods.stepwise.options import Options
-from regulode.methods.stepwise.rounds import BASAL, CONSTANTS, DECAY, LEVEL, RATE, SATURATION
-from regulode.model import Fit, Kinetics, Stimulus
-from regulode.parallel import Runner
+from regulode.methods.stepwise.refine import refine
+from regulode.methods.stepwise.rounds import run_round, with_own_curves
+from regulode.methods.stepwise.search import Equations, Search
+from regulode.model import Fit
+from regulode.notes import note
+from regulode.parallel import Block, Result, Runner
 from regulode.study import Study
 
+FEWEST_INTERVALS = 4
+MOST_TIMES = 2000
+"""Of one course. Smoothing costs the cube of it."""
 
-def fit(study: Study, candidates: Flags, options: Options, runner: Runner, seed: int) -> Fit:
+
+def fit(study: Study, candidates: Floats, options: Options, runner: Runner, seed: int) -> Fit:
     """Nothing in it is random, so ``seed`` has no effect."""
-    layout = Layout.of(study)
-    search = rounds.plan(
-        layout, candidates, stimuli.windows(study, layout) if options.stimuli else [], options
-    )
-    found = rounds.run(search, study.genes, runner)
-    levels = np.where(layout.knocked_out(), 0, found.curves).T * layout.units
+    _check(study)
+    search = Search.of(study, candidates, options)
+    found = run_round(search, None, runner)
+    for _ in range(1, options.rounds):
+        found = run_round(search, found, runner)
+    whole, diverged = _couple(search, found, runner)
+    if diverged and options.saturation:
+        note("Together the genes diverged, so each now has a ceiling far above its data.")
+        whole, _ = _couple(search, run_round(search, found, runner, unstable=True), runner)
+    found, layout = with_own_curves(search, whole, runner), search.layout
+    levels = np.where(layout.doses_by_position() == 0, 0, found.curves).T * layout.units
     courses = tuple(levels[cuts][::PARTS] for cuts in layout.cuts)
-    steady = levels[layout.cuts[-1].stop :]
-    return Fit(_kinetics(search, found), courses, _stimuli(search, found), steady)
-
-
-def _stimuli(search: rounds.Search, found: rounds.Equations) -> tuple[tuple[Stimulus, ...], ...]:
-    layout, orders = search.layout, found.values[:, CONSTANTS:]
-    courses: list[list[Stimulus]] = [[] for _ in layout.cuts]
-    for gene, slot in np.argwhere(np.isfinite(orders) & (search.inputs >= len(orders))).tolist():
-        window = search.windows[search.inputs[gene, slot] - len(orders)]
-        factor = float(2 ** (stimuli.HEIGHT * orders[gene, slot]))
-        for course in window.courses:
-            end = float(layout.times[course][window.last_cut(layout, course)] * layout.time_unit)
-            courses[course].append(Stimulus(gene, factor, end if window.share < 1 else np.inf))
-    return tuple(map(tuple, courses))
-
-
-def _kinetics(search: rounds.Search, found: rounds.Equations) -> Kinetics:
-    values, units, size = np.nan_to_num(found.values), search.layout.units, len(found.values)
-    g = np.zeros((size, size))
-    targets, slots = np.nonzero(values[:, CONSTANTS:] * (search.inputs < size))
-    g[targets, search.inputs[targets, slots]] = values[targets, CONSTANTS + slots]
-    flux = 2 ** values[:, RATE] * units / search.layout.time_unit
-    saturation = values[:, SATURATION]
-    return Kinetics(
-        alpha=flux * 2 ** (values[:, LEVEL] - g @ np.log2(units)),
-        beta=flux / units ** values[:, DECAY],
-        g=g,
-        h=np.diag(values[:, DECAY]),
-        basal=flux * values[:, BASAL],
-        ceiling=np.divide(flux, saturation, out=np.full(size, np.inf), where=saturation > 0),
-        floor=found.given.floors * units,
-        unit=units,
+    result = Fit(
+        search.kinetics(found), courses, search.stimuli_of(found), levels[layout.cuts[-1].stop :]
     )
+    if pushed := len({stimulus.gene for stimuli in result.stimuli for stimulus in stimuli}):
+        note(
+            f"Treatments act directly on {pushed:,} of the genes. A simulation leaves them out, "
+            "unless it names a course (--course)."
+        )
+    return result
+
+
+def _check(study: Study) -> None:
+    lengths = [len(course.times) for course in study.courses]
+    if (intervals := sum(lengths) - len(lengths)) < FEWEST_INTERVALS:
+        raise InputError(
+            f"The courses have {intervals} intervals between times in all, and an equation needs "
+            f"{FEWEST_INTERVALS} at the very least. Add time points or courses."
+        )
+    if max(lengths) > MOST_TIMES:
+        raise InputError(
+            f"A course has {max(lengths):,} times, and stepwise takes {MOST_TIMES:,}. "
+            "Thin them, or round the times so that neighbours become replicates."
+        )
+
+
+def _couple(search: Search, found: Equations, runner: Runner) -> tuple[Equations, bool]:
+    """One unit of work, as it cannot be split by gene. Also says whether the system diverged."""
+    result = runner.round("All genes together", _couple_task, search, ["all genes"], 1, found)
+    refined = replace(found, values=result["values"][0], starts=result["starts"][0])
+    return refined, bool(result["diverged"][0])
+
+
+def _couple_task(search: Search, found: Equations, _: Block, control: Control) -> Result:
+    run = simulate(search, found, None, control)
+    if search.options.refine:
+        found = refine(search, found, run, control)
+    diverged = np.array([run.diverged], dtype=np.int8)
+    return {"values": found.values[None], "starts": found.starts[None], "diverged": diverged}

@@ -94,11 +94,11 @@ class Layout:
         longest = max(float(np.diff(moments).max()) for moments in self.times)
         return max(1 / PARTS, longest / _MOST_STRETCH) / self.steps
 
-    def knocked_out(self) -> Floats:
-        """Genes x positions, true where the gene is absent."""
+    def doses_by_position(self) -> Floats:
+        """Genes x positions."""
         lengths = [len(moments) for moments in self.times]
         ones = [1] * (self.doses.shape[1] - len(lengths))
-        return np.repeat(self.doses == 0, lengths + ones, axis=1)
+        return np.repeat(self.doses, lengths + ones, axis=1)
 
 
 def _summarise(values: Floats, groups: list[Indices]) -> tuple[Floats, Floats, Floats]:

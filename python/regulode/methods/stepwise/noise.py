@@ -1,21 +1,25 @@
 """How noise grows with the level, and how much each row counts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from regulode.arrays import Floats
 from regulode.methods.stepwise.layout import Layout
+from regulode.methods.stepwise.search import Equations
 
 _SHIFTS = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
-"""In gene units. 0 suits noise in proportion to the level, and 3 noise that hardly depends on it."""
+"""In gene units. 0 suits noise in proportion to the level, and 3 noise that ignores it."""
 _FIRST_SHIFT = 0.1
 _LEAST_DEVIATION = 0.005
 """In log2. Closer fits than this tell of the integrator and the interpolation, not of the genes."""
 _BORROWED_ROWS = 10
 """The variance of one course leans on that of all courses, as if on this many more rows."""
 _MOST_INFLATION = 5.0
+_MOST_INFLATION_TOGETHER = 20.0
+_SHARED_ERRORS = 0.2
+"""In the coupled system one gene's error shows in all downstream, so each row counts this much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +39,29 @@ class Noise:
         return cls(_FIRST_SHIFT, _observed(layout, _FIRST_SHIFT), weights)
 
     @classmethod
-    def after(cls, layout: Layout, fitted: Floats, terms: Floats) -> Self:
-        """From the ``fitted`` levels (genes x rows) and the number of ``terms`` of each gene."""
-        shift = _best_shift(layout, fitted)
+    def after(cls, layout: Layout, found: Equations) -> Self:
+        """From the residuals of each gene's own fit."""
+        shift = _best_shift(layout, found.curves[:, layout.positions])
+        return cls._of(layout, found, found.curves, shift, _MOST_INFLATION)
+
+    @classmethod
+    def together(cls, layout: Layout, found: Equations, levels: Floats) -> Self:
+        """For the coupled system, whose ``levels`` drift from a course by every chance event in it.
+
+        A steady state has no such history, so its noise stays that of the genes' own fits.
+        """
+        alone = cls.after(layout, found)
+        curves = np.where(levels > 0, levels, found.curves)
+        drifting = cls._of(layout, found, curves, alone.shift, _MOST_INFLATION_TOGETHER)
+        weights = np.minimum(alone.weights, drifting.weights) * _SHARED_ERRORS
+        weights[:, layout.steady] = alone.weights[:, layout.steady]
+        return replace(alone, weights=weights)
+
+    @classmethod
+    def _of(
+        cls, layout: Layout, found: Equations, curves: Floats, shift: float, most: float
+    ) -> Self:
+        fitted, terms = curves[:, layout.positions], np.isfinite(found.values).sum(axis=1)
         observed = _observed(layout, shift)
         residuals = np.nan_to_num(observed - np.log2(fitted + shift)) * np.sqrt(layout.counts)
         known = layout.counts > 0
@@ -54,7 +78,7 @@ class Noise:
             return mean
 
         timed = variance(slice(layout.steady.start), overall)
-        inflation = _inflation(layout, residuals)
+        inflation = np.minimum(_inflation(layout, residuals), most)
         variances = np.empty_like(squares)
         variances[:, layout.steady] = variance(layout.steady, overall)[:, None]
         for rows in layout.courses:
@@ -94,4 +118,5 @@ def _inflation(layout: Layout, residuals: Floats) -> Floats:
     products = timed[:, 1:] * timed[:, :-1]
     products[:, [rows.stop - 1 for rows in layout.courses[:-1]]] = 0
     correlation = np.clip(products.sum(axis=1) / ((timed**2).sum(axis=1) + 1e-30), 0, 0.99)
-    return np.minimum((1 + correlation) / (1 - correlation), _MOST_INFLATION)
+    inflation: Floats = (1 + correlation) / (1 - correlation)
+    return inflation

@@ -1,142 +1,101 @@
-"""The rounds of the search. Each fits every gene to the regulators that the last one left."""
+"""A round of the search: every gene is fitted to the regulators that the last round left."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from regulode._core import Control, search_structures
-from regulode.arrays import Flags, Floats, Indices
-from regulode.methods.stepwise import stimuli
+from regulode.arrays import Floats
+from regulode.methods.stepwise import pricing
 from regulode.methods.stepwise.layout import Layout
 from regulode.methods.stepwise.noise import Noise
-from regulode.methods.stepwise.options import Options
+from regulode.methods.stepwise.search import BASAL, SATURATION, Equations, Search
 from regulode.methods.stepwise.smoothing import smooth
 from regulode.model.experiments import mean_of
 from regulode.parallel import Block, Result, Runner
 
-RATE, LEVEL, DECAY, BASAL, SATURATION, CONSTANTS = range(6)
-"""The slots of an equation (rust/core/src/stepwise). Those of its candidate inputs follow."""
-_BLOCK = 8
+_BLOCK = 10
 _TRIES = 3
-_FASTEST = 1.5
-"""The highest rate, per step of RK4, which is stable up to 2.8."""
-_FLOOR_PER_SHIFT = 0.1
-_HIGHEST_FLOOR = 0.05
-_DECAY_DEVIATION = 0.5
-_ORDER_DEVIATION = 1.5
-_GAMMA = 1.0
-_BEND = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
-    """What stays the same in every round."""
-
-    layout: Layout
-    options: Options
-    windows: list[stimuli.Window]
-    inputs: Indices
-    """Genes x slots after the constants: a gene, or after the genes a window."""
-    offered: Flags
-    """Like `inputs`: false where a gene has fewer candidates than the most."""
-
-    @property
-    def slots(self) -> int:
-        return CONSTANTS + self.inputs.shape[1]
-
-    @property
-    def priors(self) -> list[tuple[float, float, float, float]]:
-        """The mean, the deviation and the bounds of each constant, and then of any order."""
-        duration = max(moments[-1] for moments in self.layout.times)
-        fastest = np.log2(_FASTEST / self.layout.longest_step)
-        return [
-            (min(np.log2(3 / duration), fastest), 2.5, np.log2(0.05 / duration), fastest),
-            (0, 5, -30, 30),
-            (1, _DECAY_DEVIATION, 0.1, 4),
-            (0, 1, 0, 10),
-            (0, 1, 0, 100),
-            (0, _ORDER_DEVIATION, -6, 6),
-        ]
-
-
-@dataclass(frozen=True, eq=False)
-class Round:
-    """What a round is given."""
-
+class _Round:
     noise: Noise
-    floors: Floats
     inputs: Floats
     """Genes and windows x positions, in log2."""
     costs: Floats
+    least_saturation: Floats
+    saturating: bool
     firsts: Floats
     """Genes x attempts x (slots, then courses): where each gene's descents begin."""
+    tries: int
 
 
-@dataclass(frozen=True, eq=False)
-class Equations:
-    """What the search found."""
-
-    values: Floats
-    """Genes x slots, NaN where a slot is not in use."""
-    starts: Floats
-    """Genes x courses: the fitted first levels."""
-    curves: Floats
-    """Genes x positions: the fitted levels."""
-    given: Round
-
-
-def plan(
-    layout: Layout, candidates: Flags, windows: list[stimuli.Window], options: Options
-) -> Search:
-    genes, most = len(candidates), int(candidates.sum(axis=1).max())
-    regulators = np.argsort(~candidates, axis=1, kind="stable")[:, :most]
-    treatments = np.tile(genes + np.arange(len(windows)), (genes, 1))
-    offered = np.take_along_axis(candidates, regulators, axis=1)
-    inputs = np.hstack([regulators, treatments]).astype(np.uint32)
-    return Search(layout, options, windows, inputs, np.hstack([offered, treatments >= 0]))
-
-
-def run(search: Search, genes: tuple[str, ...], runner: Runner) -> Equations:
-    found = None
-    for number in range(1, search.options.rounds + 1):
-        given = prepare(search, found, afresh=number == 2)
-        result = runner.round(f"Equations, round {number}", _search, search, genes, _BLOCK, given)
-        values, starts = np.hsplit(result["models"], [search.slots])
-        starts = np.maximum(2**starts - given.noise.shift, 0)
-        curves = 2 ** np.clip(np.nan_to_num(result["curves"].astype(float)), -30, 30)
-        found = Equations(values, starts, curves, given)
-    assert found is not None
-    return found
-
-
-def prepare(search: Search, last: Equations | None, afresh: bool) -> Round:
-    """With ``afresh``, genes also start again from no terms, in case the last round went astray."""
-    layout = search.layout
+def run_round(
+    search: Search, last: Equations | None, runner: Runner, unstable: bool = False
+) -> Equations:
+    """In the second round genes also start again from no terms, in case the first went astray."""
+    layout, done = search.layout, last.rounds if last else 0
     if last is None:
-        noise, curves = Noise.first(layout), _flat_curves(layout)
+        noise, curves, least = (
+            Noise.first(layout),
+            _flat_curves(layout),
+            np.zeros(len(search.genes)),
+        )
     else:
-        terms = np.isfinite(last.values).sum(axis=1)
-        noise, curves = Noise.after(layout, last.curves[:, layout.positions], terms), last.curves
-    logs = np.log2(curves + noise.shift)
-    logs += smooth(layout, noise.observed - logs[:, layout.positions])[0]
-    levels = np.where(layout.knocked_out(), 0, 2**logs - noise.shift)
-    floors = _floors(layout, noise.shift)
-    regulators = np.log2(np.maximum(levels, floors[:, None]))
-    inputs = np.vstack([regulators, stimuli.inputs(layout, search.windows)])
+        noise, curves = Noise.after(layout, last), last.curves
+        least = pricing.least_saturation(search, last, unstable)
+    saturating = last is not None and pricing.saturates(search, last)
+    levels, floors = _denoised(layout, noise, curves), pricing.floors(search, last, noise.shift)
 
-    starts = np.log2(
-        np.maximum(levels[:, [cuts.start for cuts in layout.cuts]], 1e-3) + noise.shift
+    attempts = [] if last is None else [(last.values.copy(), last.starts)]
+    if done < 2:
+        empty = np.full((len(levels), search.slots), np.nan)
+        empty[:, :BASAL] = [prior[0] for prior in search.priors(saturating)[:BASAL]]
+        attempts.append((empty, np.maximum(levels[:, [cuts.start for cuts in layout.cuts]], 1e-3)))
+    for values, _ in attempts:
+        values[least > 0, SATURATION] = np.fmax(values[:, SATURATION], least)[least > 0]
+    costs, firsts = pricing.costs(search, last, least > 0), _packed(attempts, noise.shift)
+    given = _Round(
+        noise, search.input_values(levels, floors), costs, least, saturating, firsts, _TRIES
     )
-    empty = np.full((len(levels), search.slots), np.nan)
-    empty[:, :BASAL] = [prior[0] for prior in search.priors[:BASAL]]
-    attempts = [np.hstack([empty, starts])] if last is None or afresh else []
-    if last is not None:
-        attempts.append(np.hstack([last.values, np.log2(last.starts + noise.shift + 1e-6)]))
-    return Round(noise, floors, inputs, _costs(search, last), np.stack(attempts, axis=1))
+    models, curves = _run(f"Equations, round {done + 1}", search, given, runner)
+    values, starts = np.hsplit(models, [search.slots])
+    starts = np.maximum(2**starts - noise.shift, 0)
+    return Equations(values, starts, curves, floors, least, saturating, done + 1)
+
+
+def with_own_curves(search: Search, found: Equations, runner: Runner) -> Equations:
+    """The same equations, with their curves brought up to date."""
+    noise = Noise.after(search.layout, found)
+    inputs = search.input_values(_denoised(search.layout, noise, found.curves), found.floors)
+    firsts, costs = (
+        _packed([(found.values, found.starts)], noise.shift),
+        np.zeros_like(found.values),
+    )
+    given = _Round(noise, inputs, costs, found.least_saturation, found.saturating, firsts, tries=0)
+    return replace(found, curves=_run("Checking", search, given, runner)[1])
+
+
+def _denoised(layout: Layout, noise: Noise, curves: Floats) -> Floats:
+    logs = np.log2(curves + noise.shift)
+    logs += smooth(layout, noise.observed - logs[:, layout.positions])
+    return np.where(layout.doses_by_position() == 0, 0, 2**logs - noise.shift)
+
+
+def _packed(attempts: list[tuple[Floats, Floats]], shift: float) -> Floats:
+    return np.stack(
+        [np.hstack([values, np.log2(starts + shift + 1e-9)]) for values, starts in attempts], 1
+    )
+
+
+def _run(label: str, search: Search, given: _Round, runner: Runner) -> tuple[Floats, Floats]:
+    result = runner.round(label, _search, search, search.genes, _BLOCK, given)
+    return result["models"], 2 ** np.clip(np.nan_to_num(result["curves"].astype(float)), -30, 30)
 
 
 def _flat_curves(layout: Layout) -> Floats:
-    """Each gene's usual level, times its dose."""
+    """Each gene's usual level, in a steady state times its dose."""
     known = np.where(layout.counts > 0, layout.levels, np.nan)
     curves = np.empty((len(known), layout.width))
     curves[:] = np.nan_to_num(mean_of(known.T), nan=1.0)[:, None]
@@ -147,40 +106,11 @@ def _flat_curves(layout: Layout) -> Floats:
     return curves
 
 
-def _floors(layout: Layout, shift: float) -> Floats:
-    """Half the lowest level seen, or the level below which noise hides any difference."""
-    lowest = np.where((layout.counts > 0) & (layout.levels > 0), layout.levels, 1).min(axis=1)
-    floors: Floats = np.maximum(lowest / 2, min(_FLOOR_PER_SHIFT * shift, _HIGHEST_FLOOR))
-    return floors
-
-
-def _costs(search: Search, last: Equations | None) -> Floats:
-    """The extended BIC: log(rows) for a term, and twice the log odds against its being chosen."""
-    genes, options = len(search.inputs), search.options
-    bic = np.log(np.maximum((search.layout.counts > 0).sum(axis=1, keepdims=True), 3))
-    is_window = search.inputs >= genes
-    rivals = np.maximum((search.offered & ~is_window).sum(axis=1, keepdims=True), 1)
-    odds = np.where(is_window, 4.0 * len(search.windows), rivals**_GAMMA)
-    bends = np.ones(2)
-    if last is not None:
-        used = np.isfinite(last.values)
-        bent = used[:, BASAL:CONSTANTS].sum(axis=0)
-        bends = (genes - bent + 1) / (bent + 1) * _BEND
-        pushed = (used[:, CONSTANTS:] & is_window).sum()
-        odds[is_window] = max((is_window.sum() + 1) / (pushed + 1), 1)
-    costs = np.zeros((genes, search.slots))
-    costs[:, BASAL:CONSTANTS] = (
-        np.maximum(bic + 2 * np.log(bends), 0.1) if options.saturation else np.inf
-    )
-    costs[:, CONSTANTS:] = np.where(search.offered, bic + 2 * np.log(odds), np.inf)
-    return costs * options.penalty
-
-
-def _search(search: Search, given: Round, block: Block, control: Control) -> Result:
+def _search(search: Search, given: _Round, block: Block, control: Control) -> Result:
     layout, options, genes = search.layout, search.options, slice(block.start, block.stop)
     times = [moments.tolist() for moments in layout.times]
     models, curves = search_structures(
-        (times, layout.steps, layout.positions, given.inputs, len(layout.levels)),
+        (times, layout.steps, layout.positions, given.inputs, len(search.genes)),
         (
             given.noise.observed[genes],
             given.noise.weights[genes],
@@ -188,9 +118,10 @@ def _search(search: Search, given: Round, block: Block, control: Control) -> Res
             layout.doses[genes],
             search.inputs[genes],
             given.costs[genes],
+            given.least_saturation[genes].tolist(),
         ),
         given.firsts[genes],
-        (search.priors, options.max_regulators, options.min_order, _TRIES),
+        (search.priors(given.saturating), options.max_regulators, options.min_order, given.tries),
         control,
     )
     return {"models": models, "curves": curves}

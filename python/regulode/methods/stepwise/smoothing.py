@@ -17,24 +17,24 @@ _LENGTHS = (1.5, 3.0, 6.0, 12.0)
 _SIGNAL_TO_NOISE = np.array([0, *np.logspace(-1, 5, 13)])
 _OUTLYING = 2.5
 """A steady state's residual is noise up to this many deviations."""
-MAD_TO_DEVIATION = 1.4826
+_MAD_TO_DEVIATION = 1.4826
 
 
-def smooth(layout: Layout, residuals: Floats) -> tuple[Floats, Floats]:
-    """From genes x rows (NaN where unknown) to genes x positions, with each gene's noise variance."""
+def smooth(layout: Layout, residuals: Floats) -> Floats:
+    """From genes x rows (NaN where unknown) to genes x positions."""
     signal = np.zeros((len(residuals), layout.width))
     noise = _smooth_courses(layout, residuals, signal)
     steady = residuals[:, layout.steady]
     if steady.size:
         size = abs(np.nan_to_num(steady))
-        variance = np.minimum(noise, (MAD_TO_DEVIATION * np.median(size, axis=1)) ** 2)
+        variance = np.minimum(noise, (_MAD_TO_DEVIATION * np.median(size, axis=1)) ** 2)
         kept = 1 - _OUTLYING**2 * variance[:, None] / np.maximum(size**2, 1e-30)
         signal[:, layout.cuts[-1].stop :] = np.nan_to_num(steady) * np.maximum(kept, 0)
-    return signal, noise
+    return signal
 
 
 def _smooth_courses(layout: Layout, residuals: Floats, signal: Floats) -> Floats:
-    """Each gene gets the length scale and the noise that make its residuals most likely."""
+    """Fills ``signal``. Returns the noise under which each gene's residuals are most likely."""
     by_length = defaultdict(list)
     for course, rows in enumerate(layout.courses):
         by_length[rows.stop - rows.start].append(course)

@@ -6,6 +6,7 @@
 //! swaps them to lower an extended BIC.
 
 mod cholesky;
+pub mod joint;
 mod marquardt;
 mod moves;
 mod problem;

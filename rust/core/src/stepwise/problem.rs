@@ -54,6 +54,7 @@ pub struct Settings {
     /// Smaller orders count as absent.
     pub min_order: f64,
     /// How many of the most promising moves are fitted before the search gives up.
+    /// With 0 nothing is fitted, and the first model is only simulated.
     pub tries: usize,
 }
 
@@ -72,6 +73,8 @@ pub struct Target<'a> {
     pub inputs: &'a [u32],
     /// What each slot adds to the criterion: 0 if it is always in use, infinity if never.
     pub costs: &'a [f64],
+    /// The lower bound of the saturation.
+    pub least_saturation: f64,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -144,6 +147,11 @@ impl<'a> Problem<'a> {
     /// The mean, the precision and the two bounds.
     pub fn prior(&self, slot: usize) -> (f64, f64, f64, f64) {
         let [mean, deviation, low, high] = self.settings.priors[slot.min(CONSTANTS)];
+        let low = if slot == SATURATION {
+            self.target.least_saturation
+        } else {
+            low
+        };
         (mean, deviation.powi(-2), low, high)
     }
 

@@ -17,7 +17,6 @@ const MOST_MOVES: usize = 100;
 #[derive(Debug, Clone)]
 pub struct Solution {
     pub model: Model,
-    pub score: f64,
     /// The logarithm of the fitted level at every position.
     pub curve: Vec<f32>,
 }
@@ -37,6 +36,13 @@ pub fn search(
         problem,
         control,
     };
+    let solution = |model: Model| Solution {
+        curve: curve(level, problem, &model),
+        model,
+    };
+    if settings.tries == 0 {
+        return Ok(solution(firsts[0].clone()));
+    }
     let descend = |first: &Model| search.descend(search.settle(first.clone(), f64::INFINITY));
     let mut best = descend(&firsts[0])?;
     for first in &firsts[1..] {
@@ -48,11 +54,7 @@ pub fn search(
     while let Some(better) = search.leap(&best)? {
         best = better;
     }
-    Ok(Solution {
-        curve: curve(level, problem, &best.model),
-        model: best.model,
-        score: best.score,
-    })
+    Ok(solution(best.model))
 }
 
 struct Search<'a> {

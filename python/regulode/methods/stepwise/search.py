@@ -1,0 +1,134 @@
+"""The equations of the search, in its own units (see rust/core/src/stepwise)::
+
+dx/dt = 2^rate (dose (basal + P / (1 + P saturation)) - x^decay)
+P = 2^(level + sum_j order_j input_j)
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from regulode.arrays import Flags, Floats, Indices
+from regulode.methods.stepwise import stimuli
+from regulode.methods.stepwise.layout import Layout
+from regulode.methods.stepwise.options import Options
+from regulode.model import Kinetics, Stimulus
+from regulode.study import Study
+
+RATE, LEVEL, DECAY, BASAL, SATURATION, CONSTANTS = range(6)
+"""The slots of an equation. Those of its candidate inputs follow."""
+_FASTEST = 1.5
+"""The highest rate, per step of RK4, which is stable up to 2.8."""
+_DECAY_DEVIATION = 0.5
+_SATURATING_DECAY_DEVIATION = 0.1
+"""Where ceilings do the bending, decay is held near first order, as that of mRNA mostly is."""
+_ORDER_DEVIATION = 1.5
+
+
+@dataclass(frozen=True, eq=False)
+class Equations:
+    values: Floats
+    """Genes x slots, NaN where a slot is not in use."""
+    starts: Floats
+    """Genes x courses: the fitted first levels."""
+    curves: Floats
+    """Genes x positions: the fitted levels."""
+    floors: Floats
+    least_saturation: Floats
+    """For each gene, 0 if it needs no ceiling."""
+    saturating: bool
+    """Whether they were fitted on the view that all genes saturate."""
+    rounds: int
+    """How many it took."""
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """What stays the same in every round."""
+
+    genes: tuple[str, ...]
+    layout: Layout
+    options: Options
+    windows: list[stimuli.Window]
+    inputs: Indices
+    """Genes x slots after the constants: a gene, or after the genes a window."""
+    chances: Floats
+    """Like `inputs`: a regulator's prior probability, 0 for a slot that is only padding."""
+
+    @classmethod
+    def of(cls, study: Study, candidates: Floats, options: Options) -> Self:
+        layout = Layout.of(study)
+        windows = stimuli.windows(study, layout) if options.stimuli else []
+        size, most = len(candidates), int(np.count_nonzero(candidates, axis=1).max())
+        regulators = np.argsort(candidates == 0, axis=1, kind="stable")[:, :most]
+        treatments = np.tile(size + np.arange(len(windows)), (size, 1))
+        chances = np.hstack([np.take_along_axis(candidates, regulators, 1), treatments * 0.0])
+        inputs = np.hstack([regulators, treatments]).astype(np.uint32)
+        return cls(study.genes, layout, options, windows, inputs, chances)
+
+    @property
+    def slots(self) -> int:
+        return CONSTANTS + int(self.inputs.shape[1])
+
+    @property
+    def is_window(self) -> Flags:
+        return self.inputs >= len(self.genes)
+
+    def priors(self, saturating: bool) -> list[tuple[float, float, float, float]]:
+        """The mean, the deviation and the bounds of each constant, and then of any order."""
+        duration = max(moments[-1] for moments in self.layout.times)
+        fastest = np.log2(_FASTEST / self.layout.longest_step)
+        return [
+            (min(np.log2(3 / duration), fastest), 2.5, np.log2(0.05 / duration), fastest),
+            (0, 5, -30, 30),
+            (1, _SATURATING_DECAY_DEVIATION if saturating else _DECAY_DEVIATION, 0.1, 4),
+            (0, 1, 0, 10),
+            (0, 1, 0, 100),
+            (0, _ORDER_DEVIATION, -6, 6),
+        ]
+
+    def input_values(self, levels: Floats, floors: Floats) -> Floats:
+        """Genes and windows x positions, in log2."""
+        regulators = np.log2(np.maximum(levels, floors[:, None]))
+        return np.vstack([regulators, stimuli.inputs(self.layout, self.windows)])
+
+    def regulated(self, found: Equations) -> Flags:
+        flags: Flags = (np.isfinite(found.values[:, CONSTANTS:]) & ~self.is_window).any(axis=1)
+        return flags
+
+    def kinetics(self, found: Equations) -> Kinetics:
+        """In the study's units."""
+        values, units, size = np.nan_to_num(found.values), self.layout.units, len(self.genes)
+        targets, slots = np.nonzero(values[:, CONSTANTS:] * ~self.is_window)
+        g = np.zeros((size, size))
+        g[targets, self.inputs[targets, slots]] = values[targets, CONSTANTS + slots]
+        flux = 2 ** values[:, RATE] * units / self.layout.time_unit
+        power, basal, saturation = 2 ** values[:, LEVEL], values[:, BASAL], values[:, SATURATION]
+        # Where production is a constant, one rate says it all.
+        varies = values[:, CONSTANTS:].any(axis=1)
+        power = np.where(varies, power, basal + power / (1 + power * saturation))
+        basal, saturation = basal * varies, saturation * varies
+        return Kinetics(
+            alpha=flux * power * np.exp(-g @ np.log(units)),
+            beta=flux / units ** values[:, DECAY],
+            g=g,
+            h=np.diag(values[:, DECAY]),
+            basal=flux * basal,
+            ceiling=np.divide(flux, saturation, out=np.full(size, np.inf), where=saturation > 0),
+            floor=found.floors * units,
+            unit=units,
+        )
+
+    def stimuli_of(self, found: Equations) -> tuple[tuple[Stimulus, ...], ...]:
+        """For each course, in the study's units."""
+        layout, orders = self.layout, found.values[:, CONSTANTS:]
+        courses: list[list[Stimulus]] = [[] for _ in layout.cuts]
+        for gene, slot in np.argwhere(np.isfinite(orders) & self.is_window).tolist():
+            window = self.windows[self.inputs[gene, slot] - len(orders)]
+            factor = float(2 ** (stimuli.HEIGHT * orders[gene, slot]))
+            for course in window.courses:
+                end = layout.times[course][window.last_cut(layout, course)] * layout.time_unit
+                until = float(end) if window.share < 1 else np.inf
+                courses[course].append(Stimulus(gene, factor, until))
+        return tuple(map(tuple, courses))

@@ -1,4 +1,4 @@
-"""Time and memory of reading a study, beside pandas and anndata alone.
+"""Time and memory of reading a study, beside pandas alone.
 
 python benches/reading.py tables
 python benches/reading.py cells
@@ -6,12 +6,10 @@ python benches/reading.py cells
 
 import argparse
 import logging
-import resource
-import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 import regulode as rg
+from harness import command, print_table
 
 GIB = 2**30
 TABLES = [
@@ -57,19 +56,16 @@ def write_table(folder: Path, kind: str, genes: int, samples: int) -> tuple[Path
     return folder / "table.csv", folder / "sheet.csv"
 
 
-def tables(folder: Path, repeats: int) -> None:
-    print(
-        "| Table | Genes x samples | `pandas.read_csv` | `rg.read` | Ratio |\n|---|---|---|---|---|"
-    )
+def tables(folder: Path, repeats: int) -> Iterator[list[str]]:
     for kind, genes, samples in TABLES:
         table, sheet = write_table(folder, kind, genes, samples)
         calls = [partial(pd.read_csv, table), partial(rg.read, table, samples=sheet)]
         alone, ours = least_cpu(calls, repeats)
-        times = f"{alone * 1000:,.0f} ms | {ours * 1000:,.0f} ms | {ours / alone:.2f}"
-        print(f"| {kind} | {genes:,} x {samples} | {times} |", flush=True)
+        times = [f"{seconds * 1000:,.0f} ms" for seconds in (alone, ours)]
+        yield [kind, f"{genes:,} x {samples}", *times, f"{ours / alone:.2f}"]
 
 
-def write_cells(path: Path, cells: int, genes: int, filled: int) -> int:
+def write_cells(path: Path, cells: int, genes: int, filled: int, layout: str) -> int:
     """Sparse counts on two branches. Returns the matrix's size in memory, in bytes."""
     import anndata
     from scipy import sparse
@@ -87,47 +83,35 @@ def write_cells(path: Path, cells: int, genes: int, filled: int) -> int:
         "right": np.where((order < 0.4) | ~side, order, np.nan),
     }
     obs = pd.DataFrame(branches, [f"cell{i}" for i in range(cells)])
-    anndata.AnnData(matrix, obs).write_h5ad(path)
+    anndata.AnnData(matrix.asformat(layout), obs).write_h5ad(path)
     return counts.nbytes + columns.nbytes + starts.nbytes
 
 
-def cells(folder: Path, filled: int) -> None:
+def cells(folder: Path) -> Iterator[list[str]]:
     path = folder / "cells.h5ad"
-    # A child's peak starts from its parent's, so this process must stay small.
-    written = subprocess.check_output(
-        [sys.executable, __file__, "write", "--to", path, "--filled", str(filled)]
-    )
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    code = (
-        "import resource, sys, regulode; regulode.read(sys.argv[1], pseudotime='left,right');"
-        "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)"
-    )
-    peak = int(subprocess.check_output([sys.executable, "-c", code, path]))
-    peak *= 1 if sys.platform == "darwin" else 1024
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-    size = int(written)
-    print(
-        f"50,000 cells x 20,000 genes, {filled:,} values a cell: matrix {size / GIB:.2f} GiB, "
-        f"peak {peak / GIB:.2f} GiB, beyond it {(peak - size) / GIB:.2f} GiB, {seconds:.1f} s of CPU"
-    )
+    for filled, layout in [(2000, "csr"), (2000, "csc"), (5000, "csr")]:
+        # A child's peak starts from its parent's, so another process writes the file.
+        with ProcessPoolExecutor(1) as pool:
+            size = pool.submit(write_cells, path, 50_000, 20_000, filled, layout).result() / GIB
+        used = command("inspect", path, "--pseudotime", "left,right")
+        peak = used.peak_mib / 1024
+        sizes = [f"{value:.2f} GiB" for value in (size, peak, peak - size)]
+        yield [f"{filled:,}", layout.upper(), *sizes, f"{used.cpu_seconds:.1f} s"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("what", choices=["tables", "cells", "write"])
+    parser.add_argument("what", choices=["tables", "cells"])
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--filled", type=int, default=2000, help="values in each cell")
-    parser.add_argument("--to", type=Path, help="where `write` puts the cells")
     arguments = parser.parse_args()
     logging.getLogger("regulode").setLevel(logging.WARNING)
     with tempfile.TemporaryDirectory() as folder:
         if arguments.what == "tables":
-            tables(Path(folder), arguments.repeats)
-        elif arguments.what == "cells":
-            cells(Path(folder), arguments.filled)
+            header = ["Table", "Genes x samples", "`pandas.read_csv`", "`rg.read`", "Ratio"]
+            print_table(header, tables(Path(folder), arguments.repeats))
         else:
-            print(write_cells(arguments.to, 50_000, 20_000, arguments.filled))
+            header = ["Values a cell", "Layout", "Matrix", "Peak", "Beyond the matrix", "CPU"]
+            print_table(header, cells(Path(folder)))
 
 
 if __name__ == "__main__":

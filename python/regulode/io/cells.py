@@ -123,7 +123,7 @@ def _one_by_one(found: Measurements) -> Measurements:
     cells, genes = found.values.shape
     if cells * genes <= MOST_VALUES:
         dense = found.values.toarray() if hasattr(found.values, "toarray") else found.values
-        return replace(found, values=np.asarray(dense, dtype=np.float64))
+        return replace(found, values=np.array(dense, dtype=np.float64))
     alike: dict[str, list[Entry]] = {}
     for entry in sorted(found.entries, key=lambda entry: found.samples[entry.sample]):
         alike.setdefault(repr(replace(entry, sample=0)), []).append(entry)

@@ -107,7 +107,7 @@ def named_genes(matrix: Matrix, options: ReadOptions) -> tuple[Sequence[str], Fl
     if genes is ids and len(labels.header) > 1:
         others = some(filter(None, labels.header[1:]), 6)
         note(f"{labels.name}: taken to describe the genes, and not used: {others}.")
-    other = [i for i, name in enumerate(ids) if not name or name.startswith(_SUMMARY_ROWS)]
+    other = [i for i, name in enumerate(ids) if name[:1] in "_N" and _is_summary(name)]
     if other:
         names = some(ids[index] or "(no name)" for index in other)
         note(f"Left out, since they are not genes: {names}.")
@@ -116,6 +116,10 @@ def named_genes(matrix: Matrix, options: ReadOptions) -> tuple[Sequence[str], Fl
     if not len(genes):
         raise InputError(f"{matrix.source} has no gene names. Put them in the first column.")
     return merge_duplicates(genes, values, options.duplicates, matrix.source)
+
+
+def _is_summary(name: str) -> bool:
+    return not name or name.startswith(_SUMMARY_ROWS)
 
 
 def gene_names(labels: Table, ids: list[str], options: ReadOptions) -> list[str]:

@@ -159,9 +159,12 @@ def pool(values: Any, members: list[Indices]) -> Floats:
     dense = isinstance(values, np.ndarray)
     sizes = np.array([len(rows) for rows in members])
     step = max(values.shape[1] * _CHUNK_VALUES // max(values.size, 1), 1)
+    by_rows = dense or values.format == "csr"
+    if by_rows and values.size * sizes.max() <= _CHUNK_VALUES * values.shape[0]:
+        step = values.shape[1]  # Each group is small enough as it is.
     sums, seen, whole = [], [], True
     for start in range(0, values.shape[1], step):
-        chunk = values[:, start : start + step]
+        chunk = values if step >= values.shape[1] else values[:, start : start + step]
         chunk = chunk if dense else chunk.tocsr()
         total = np.zeros((len(members), chunk.shape[1]))
         count = np.repeat(sizes[:, None], chunk.shape[1], axis=1)

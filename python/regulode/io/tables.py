@@ -3,7 +3,6 @@
 import io
 import os
 import re
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -192,7 +191,7 @@ class _Body:
                 sep=r"\s+" if self.layout.delimiter == " " else self.layout.delimiter,
                 header=None,
                 names=range(width),
-                converters=dict.fromkeys(as_text, sys.intern),
+                converters=dict.fromkeys(as_text, str),
                 na_filter=filtering,
                 keep_default_na=False,
                 na_values=_NO_NUMBER,

@@ -32,7 +32,7 @@ def assemble(
     keep = _informative(
         np.vstack(everything) if extras else study.values, study.genes, found.source
     )
-    study = canonical(study, keep)
+    study = canonical(study, keep, overwrite=True)
 
     reason = "as given"
     if scale is None:
@@ -42,7 +42,7 @@ def assemble(
         reason += "; --scale overrides this"
     study = replace(study, scale=scale)
     if scale == "counts":
-        if np.fmin.reduce(study.values, axis=None) < 0:
+        if reason == "as given" and np.fmin.reduce(study.values, axis=None) < 0:
             raise InputError(
                 f"{found.source} has negative values, so it cannot hold counts. "
                 "Give --scale log or --scale linear."
@@ -122,8 +122,12 @@ def _usable_samples(found: Measurements) -> Measurements:
 def _informative(values: Floats, genes: Sequence[str], source: str) -> Flags:
     """The genes that vary, and that have enough values to show how."""
     constant = ~(np.fmin.reduce(values, axis=0) < np.fmax.reduce(values, axis=0))
-    measured = (values == values).sum(axis=0, dtype=np.int32)
-    expressed = measured - (values == 0).sum(axis=0, dtype=np.int32)
+    missing, zero = np.zeros((2, values.shape[1]), np.int32)
+    for row in values:
+        missing += np.isnan(row)
+        zero += row == 0
+    measured = len(values) - missing
+    expressed = measured - zero
     sparse = (expressed < min(_FEWEST_VALUES, len(values) // 3)) | (10 * measured < len(values))
     sparse &= ~constant
     _note_left_out(genes, constant, "constant or all zero", source)
@@ -133,10 +137,13 @@ def _informative(values: Floats, genes: Sequence[str], source: str) -> Flags:
 
 def _without_flattened(study: Study, source: str) -> Study:
     """Leave out the genes whose only variation was that of libraries or batches."""
-    low, high = np.fmin.reduce(study.values, axis=0), np.fmax.reduce(study.values, axis=0)
-    flat = high - low <= 1e-12 * np.abs(high)
+    flat = np.ones(len(study.genes), bool)
+    for rows in (slice(8), slice(None)):  # A few samples clear nearly every gene.
+        part = study.values[rows].compress(flat, axis=1)
+        low, high = np.fmin.reduce(part, axis=0), np.fmax.reduce(part, axis=0)
+        flat[flat] = ~(high - low > 1e-12 * np.abs(high))
     _note_left_out(study.genes, flat, "constant once normalised", source)
-    return canonical(study, ~flat) if flat.any() else study
+    return canonical(study, ~flat, overwrite=True) if flat.any() else study
 
 
 def _note_left_out(

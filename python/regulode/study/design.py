@@ -42,7 +42,7 @@ class Measurements:
     samples: Sequence[str]
     """Empty text for a sample without a name."""
     values: Floats
-    """Samples x genes."""
+    """Samples x genes, float64. It is the reader's own copy, which `assemble` uses up."""
     entries: Sequence[Entry]
     time_unit: str = ""
     scale: Scale | None = None

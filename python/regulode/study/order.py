@@ -5,15 +5,17 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 
 from regulode.arrays import Flags, Floats, Indices
 from regulode.study.model import Course, Study, name_keys
 
 
-def canonical(study: Study, keep: Flags | None = None) -> Study:
+def canonical(study: Study, keep: Flags | None = None, *, overwrite: bool = False) -> Study:
     """Order genes by `name_key`, and samples by condition, time and then content.
 
-    Only the genes marked in ``keep`` remain. Samples without a name are given one.
+    Only the genes marked in ``keep`` remain. Samples without a name are given one. With
+    ``overwrite`` the memory of the old values may be reused, and they are then lost.
     """
     genes = np.argsort(name_keys(study.genes), kind="stable")
     if keep is not None:
@@ -30,9 +32,7 @@ def canonical(study: Study, keep: Flags | None = None) -> Study:
         return *when, study.perturbations[row], content[row], study.batches[row], study.samples[row]
 
     rows = sorted(range(len(study.samples)), key=key)
-    values = np.empty((len(rows), len(genes)))
-    for new, old in enumerate(rows):
-        np.take(study.values[old], genes, out=values[new], mode="clip")
+    values = _rearranged(study.values, rows, genes, overwrite)
     moved = np.argsort(rows)
     courses = [
         replace(course, samples=tuple(np.sort(moved[each]) for each in course.samples))
@@ -50,6 +50,25 @@ def canonical(study: Study, keep: Flags | None = None) -> Study:
         perturbations=tuple(study.perturbations[row] for row in rows),
         courses=tuple(courses),
     )
+
+
+def _rearranged(values: Floats, rows: list[int], columns: Indices, overwrite: bool) -> Floats:
+    """``values[rows][:, columns]`` in C order. A large table is not held twice."""
+    step, item = values.strides
+    if not (overwrite and item == values.itemsize and step >= item * values.shape[1]):
+        return np.ascontiguousarray(values[np.ix_(rows, columns)])
+    # Rows only shrink and move towards the start, so none is overwritten before it is read.
+    packed = as_strided(values, (len(rows), len(columns)), (item * len(columns), item))
+    for row in range(len(rows)):
+        packed[row] = values[row].take(columns, mode="clip")
+    waiting = dict(enumerate(rows))
+    while waiting:
+        first, source = waiting.popitem()
+        row, held = first, packed[first].copy()
+        while source != first:
+            packed[row], row, source = packed[source], source, waiting.pop(source)
+        packed[row] = held
+    return packed
 
 
 def _content_keys(values: Floats, genes: Indices) -> list[bytes]:

@@ -4,8 +4,9 @@ use fearless_simd::{Select, Simd, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::sample::Sample;
-use super::scan::{Row, SLOTS, Scan, Slot};
+use super::scan::{Scan, Slot};
 use super::tree::{LEAST_GAIN, Totals, Tree};
+use super::walk::{Row, SLOTS};
 use super::{Design, Params, Target, Usage};
 use crate::{Control, Result};
 
@@ -133,7 +134,7 @@ fn grow<S: Simd>(
                 used = used.max(k + 1);
             }
         }
-        // A walk's cost rises with its slots, and small nodes cannot be split: use no more than needed.
+        // A walk's cost rises with its slots, so it gets no more than the busiest lane needs.
         let split = match used {
             0 => return Ok(()),
             1 => split::<S, 1>,

@@ -12,6 +12,7 @@ mod scan;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod walk;
 
 use fearless_simd::{Simd, dispatch, prelude::*};
 use rayon::prelude::*;

@@ -53,14 +53,11 @@ def accuracy(data: Path, names: list[str]) -> None:
             seconds.append((time.process_time() - start) / len(cases))
             auprs.append([case.aupr(edges) for case, edges in zip(cases, networks, strict=True)])
         each = " ".join(f"{aupr:.2f}" for aupr in auprs[0])
-        print(
-            f"{name} | {np.mean(auprs[0]):.3f} | {each} | {np.mean(auprs[1]):.3f} | {seconds[0]:.2f}, {seconds[1]:.2f}",
-            flush=True,
-        )
+        fused, pfbnet = (f"{np.mean(values):.3f}" for values in auprs)
+        print(name, fused, each, pfbnet, "{:.2f}, {:.2f}".format(*seconds), sep=" | ", flush=True)
         if name == "bulk":
-            print(
-                f"  unlagged boosting: {np.mean([case.aupr(unlagged_boosting(case)) for case in cases]):.3f}"
-            )
+            static = np.mean([case.aupr(unlagged_boosting(case)) for case in cases])
+            print(f"  unlagged boosting: {static:.3f}")
 
 
 def ablation(data: Path, names: list[str]) -> None:

@@ -45,10 +45,11 @@ def tell_findings(
             f"the column 'group' ({len(groups):,} in all). {'; '.join(shown)}"
         )
     likely = np.count_nonzero(probability > 0.5)
-    if likely:
+    # Chance alone lifts an edge above a half for about one target in a hundred.
+    if likely > 0.05 * len(probability) or probability.max() > 0.8:
         note(f"Edges with a probability above 0.5: {likely:,}.")
     else:
         note(
-            "The data support no single edge: the highest probability is "
+            "The data support no single edge beyond chance: the highest probability is "
             f"{probability.max():.2f}. More conditions, knockouts or fewer regulators would help."
         )

@@ -49,7 +49,7 @@ def with_scikit_learn(network, truth):
     row = np.searchsorted(truth.regulators, np.arange(GENES))
     scores[row[network.regulator], network.target] = network.columns["score"]
     true[row[truth.source], truth.target] = True
-    judged = truth.regulators[:, None] != np.arange(GENES)
+    judged = (truth.regulators[:, None] != np.arange(GENES)) & true.any(axis=1, keepdims=True)
     pairs = true[judged], scores[judged]
     return average_precision_score(*pairs), roc_auc_score(*pairs)
 

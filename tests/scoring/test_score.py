@@ -134,3 +134,10 @@ def test_the_command_prints_json_or_a_table(scored, tmp_path):
     assert json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout) == expected
     lines = CliRunner().invoke(main, command).stdout.splitlines()
     assert lines[3].split()[:3] == ["AUPR", "0.722", "0.500"]
+
+
+def test_a_constant_score_is_chance_on_every_figure():
+    edges, gold, _, _ = random_case(0, 1, 72)
+    scores = rg.score(edges.assign(score=0.1)[:61], gold[:61])
+    assert [scores.aupr, scores.hub_aupr, scores.precision] == pytest.approx([scores.chance] * 3)
+    assert [scores.auroc, scores.hub_auroc] == [0.5, 0.5]

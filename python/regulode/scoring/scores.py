@@ -178,7 +178,8 @@ def _hub_ranking(gold: Gold, regulator: Indices, scores: Floats) -> Ranking:
     """Each regulator's pairs, tied at their mean score. Unlisted pairs have the lowest, or 0."""
     sizes, hits = gold.pairs_by_regulator(), gold.edges_by_regulator()
     sums = np.bincount(regulator, scores - scores.min(initial=0), len(sizes))
-    means = sums / np.maximum(sizes, 1)
+    # Rounded, so that the order of summing does not break a tie.
+    means = (sums / (sums.max() or 1) / np.maximum(sizes, 1)).astype(np.float32).astype(np.float64)
     return Ranking(means, hits.astype(np.uint32), sizes.sum(), hits.sum(), sizes.astype(np.uint32))
 
 

@@ -109,7 +109,7 @@ def bulk_study(
     design = product(clock, range(1, replicates + 1), [f"C{i + 1}" for i in range(conditions)])
     rows = [(condition, time, replicate) for time, replicate, condition in design]
     sheet = pd.DataFrame(rows, columns=["condition", "time", "replicate"])
-    sheet = sheet.sort_values(list(sheet))
+    sheet = sheet.sort_values(list(sheet.columns))
     names = [f"{c}_t{t:g}_r{r}" for c, t, r in sheet.itertuples(index=False)]
     counts = lab.counts(np.hstack(levels)[:, sheet.index], depth)
     expression = pd.DataFrame(counts, index=pd.Index(network.genes, name="gene"), columns=names)

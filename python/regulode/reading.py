@@ -141,6 +141,7 @@ def _read(expression: Any, options: dict[str, Any], expected: Sequence[str] = ()
 def _measurements(
     expression: Any, genes: Sequence[str] | None, times: Any, options: ReadOptions
 ) -> Measurements:
+    expression = pd.DataFrame(expression) if isinstance(expression, dict) else expression
     labelled = isinstance(expression, str | os.PathLike | pd.DataFrame) or is_anndata(expression)
     if labelled and (genes is not None or times is not None):
         raise InputError("genes and times label an array. A table has its own, or a sample sheet.")

@@ -66,6 +66,7 @@ def test_columns_named_by_options(design, courses):
         ("oxygen", "5 5 20 20", 2),
         ("gas", "air argon helium neon", 4),
         ("mouse", "m1 m2 m3 m4", 1),
+        ("virus", "H1 H3 H5 H7", 4),
         ("lane", "L1 L1 L2 L2", 1),
         ("genotype", "AA Aa aa aa", 3),
         ("donor", "d1 d2 d3 d4", 4),
@@ -200,3 +201,40 @@ def test_inferelator_links(design, courses):
     for lines, cause in [("a,T,b,1 b,T,a,1", "circle"), ("a,T,NA,NA b,T,a,0", "del.t is '0'")]:
         with pytest.raises(rg.InputError, match=cause):
             design(head + lines)
+
+
+def test_times_in_the_names_of_samples_or_in_any_row(write, courses, same):
+    names = ["wt_0h_1", "wt_0h_2", "wt_30min_1", "wt_1.5h_1", "ko-0h-r1", "ko-2h-r1"]
+    table = pd.DataFrame([np.arange(6) + 0.5], ["A"], names)
+    assert courses(rg.read(table)) == {
+        "ko": {0: ["ko-0h-r1"], 2: ["ko-2h-r1"]},
+        "wt": {0: ["wt_0h_1", "wt_0h_2"], 0.5: ["wt_30min_1"], 1.5: ["wt_1.5h_1"]},
+    }
+    last = rg.read(write("gene,a,b\nA,1.5,2\nB,2,3\ntime,5,0\n"))
+    assert (courses(last), len(last.genes)) == ({"series 1": {0: ["b"], 5: ["a"]}}, 2)
+
+
+def test_frames_as_python_users_hold_them(same):
+    table = pd.DataFrame({"series": [1, 1, 2, 2], "time": [0, 1, 0, 1], "A": [1.5, 2, 4, 3]})
+    indexed, parts = table.set_index(["series", "time"]), [table.iloc[:2, 1:], table.iloc[2:, 1:]]
+    for other in (indexed, indexed.T, table.to_dict("list"), parts):
+        same(rg.read(other), rg.read(table))
+
+
+@pytest.mark.parametrize("heading", ["Sampling_time", "time:ch1", "HarvestTime(h)", "days_post_mi"])
+def test_other_headings_of_times(heading, design):
+    assert design(f"id,{heading} a,0 b,3").times.tolist() == [0, 3]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ("id,condition,time a,x,0 b,,1 c,y,0 d,,1", "'condition' is empty, as below a merged"),
+        ("id,time a,0 b, c,1 d, e,2 f,", "'time' is empty, as below a merged"),
+        ("a,0 b,1 c,2 a,3", "has no header"),
+        ("id,perturbed a,yes b,no", "must name the perturbed gene"),
+    ],
+)
+def test_sheets_that_would_be_misread(lines, cause, design):
+    with pytest.raises(rg.InputError, match=cause):
+        design(lines)

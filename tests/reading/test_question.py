@@ -92,6 +92,9 @@ SIGNED = [("A", "NA", 1, 1), ("007", "C", -1, -1)]
         ("TF,NA,C\nA,1,0\n007,0,-1\n", SIGNED),
         ("A,NA,TRUE\n007,C,FALSE\n", [("A", "NA", 1, 0), ("007", "C", 0, 0)]),
         ("regulator\ttarget\tscore\n", []),
+        ("Gene1,Gene2\nGene1,Gene3\n", [("Gene1", "Gene2", None, 0), ("Gene1", "Gene3", None, 0)]),
+        ("A\tNA\tActivation\t2290\n007\tC\tRepression\t1715;88\n", SIGNED),
+        ("tf,target,pvalue\nA,NA,0.01\n007,C,0.1\n", [("A", "NA", 2, 0), ("007", "C", 1, 0)]),
     ],
 )
 def test_edge_files(content, expected, write):

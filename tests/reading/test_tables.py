@@ -116,7 +116,8 @@ def test_numbers_as_locales_write_them(content, expected, write):
         ("gene,a,b\nA,1,2\nB,3,4,9\nC,5,6\n", "line 3: column 4 has a value but no heading"),
         ("gene,a,b\n" + "A,1,2\n" * 300 + "B,3,4,9\n", "line 302: 4 cells"),
         ('gene,a,b\nA,1,2\n"B,3,4\nC,5,6\n', "never closed"),
-        ("1.5,2.5\n3.5,4.5\n5.5,6.5\n", "names no genes"),
+        ("1.5,2.5\n3.5,4.5\n5.5,6.5\n", "has no header"),
+        ("A,1.5,2\nB,2,3\nC,2,1\n", "has no header"),
     ],
 )
 def test_bad_tables_are_refused_with_the_place_and_the_cause(content, message, write):

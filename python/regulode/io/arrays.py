@@ -13,8 +13,17 @@ from regulode.io.table import clean_name
 def as_frame(expression: Any, genes: Sequence[str] | None, times: Any) -> pd.DataFrame:
     """A table with a time column, from samples x genes or from series x times x genes.
 
-    The series may be a list of arrays of unequal length, with a list of times for each.
+    The series may be a list of arrays of unequal length, with a list of times for each, or a list
+    of DataFrames that have their own labels.
     """
+    if (
+        isinstance(expression, list | tuple)
+        and expression
+        and all(isinstance(each, pd.DataFrame) for each in expression)
+    ):
+        numbered = dict(enumerate(expression, 1))
+        frame = pd.concat(numbered, names=["series"])
+        return frame.droplevel(1) if frame.index.names[1] is None else frame
     try:
         if np.ndim(expression[0]) == 2:
             series = [np.asarray(each, dtype=np.float64) for each in expression]

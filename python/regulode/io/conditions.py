@@ -2,6 +2,7 @@
 
 import math
 import re
+import string
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from unicodedata import normalize
@@ -15,7 +16,6 @@ from regulode.study.times import parse_time
 _BLANK = {"NA", "N/A", "#N/A", "NaN", "nan"}
 _ALLELES = re.compile(r"[a-z]|(([a-z])/?\2)+")
 """Here case is the whole difference, as in AA, Aa and aa."""
-_SERIAL = re.compile(r"[^\W\d]*[\s_.#-]*\d+|[^\W\d]")
 
 
 def labels_of(table: Table, column: int) -> list[str]:
@@ -102,4 +102,13 @@ def _marks_conditions(
         return False
     if len(split) < len(labels):
         return 3 * len(split) <= 2 * len(labels) or not all(map(is_number, levels))
-    return replicates is None and not all(map(_SERIAL.fullmatch, levels))
+    return replicates is None and not _serial(levels)
+
+
+def _serial(levels: set[str]) -> bool:
+    """Whether labels only count, as m1, m2, m3 and A, B, C do."""
+    stem = min(levels).rstrip(string.digits)
+    numbers = {f"{stem}{number + 1}" for number in range(len(levels))}
+    return levels == numbers or set(map(str.lower, levels)) == set(
+        string.ascii_lowercase[: len(levels)]
+    )

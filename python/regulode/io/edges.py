@@ -29,6 +29,8 @@ _TARGET = ["target", "gene2", "to", "targetgene", "targets", "targetname", "regu
 _TARGET += ["targetgenesymbol", "node2", "geneb", "gene"]
 _WEIGHT = ["score", "weight", "edgeweight", "importance", "combinedconfidences", "probability"]
 _WEIGHT += ["confidence", "value", "edge", "label"]
+_SMALL_IS_GOOD = ["rank", "p", "pval", "pvalue", "padj", "fdr", "qval", "qvalue"]
+_REFERENCES = ["pmid", "pubmed", "reference", "references", "id", "index"]
 _SIGN = ["sign", "type", "mor", "effect", "mode", "regulation", "interaction", "direction"]
 _SIGNS = {
     **dict.fromkeys(["+", "activates", "activation", "activator", "positive", "up", "->"], 1),
@@ -51,7 +53,8 @@ class EdgeList:
     """For each edge, its regulator's position in `genes`."""
     target: Indices
     weight: Floats | None
-    """The score or weight as written, which may be negative. A bare ``-`` counts as -1."""
+    """The score or weight as written, which may be negative. A bare ``-`` counts as -1. A p-value
+    or a rank is turned, so that larger is better."""
     sign: Array
     """int8: 1, -1, or 0 when the source does not say."""
     columns: Mapping[str, Array] = field(default_factory=dict)
@@ -98,25 +101,25 @@ def _holds_values(heading: str) -> bool:
 
 
 def _has_header(rows: list[list[str]]) -> bool:
-    first = rows[0]
-    keys = set(map(heading_key, first))
-    if (keys & {*_REGULATOR} and keys & {*_TARGET}) or not first[0]:
+    first, below = rows[0], [row for row in rows[1:] if row != rows[0]]
+    second = below[0] if below else []
+    if not first[0]:
         return True
-    if len(rows) == 1:
-        return False
     if len(first) > 4 and all(map(is_number, first[1:])) and len(set(first)) == len(first):
         return True  # A matrix of genes with numeric ids.
-    if len(first) < len(rows[1]) and all(map(is_number, rows[1][1:])):
+    if len(first) < len(second) and all(map(is_number, second[1:])):
         return True  # A matrix from R.
-    # A first edge with a faulty score must not pass for a header, and so be lost.
-    names = {cell for row in rows[1:] for cell in row[:2]}
-    if names & set(first[:2]) and not _is_value(rows[1][min(1, len(rows[1]) - 1)]):
+    # Genes may be called TF or Gene1, and a first edge with a faulty score must not be lost.
+    recurs = {cell for row in below for cell in row[:2]} & set(first[:2])
+    if recurs and not any(map(_is_value, second[1:2])):
         return False
-    if len(first) > 1 and _ABOUT_ENDS.search(first[0]) and _ABOUT_ENDS.search(first[1]):
+    keys = set(map(heading_key, first))
+    named = keys & {*_REGULATOR} and keys & {*_TARGET}
+    if named or (len(first) > 1 and all(map(_ABOUT_ENDS.search, first[:2]))):
         return not any(map(_is_value, first))
     return any(
-        _is_value(below) and not _is_value(above) and above not in MISSING
-        for above, below in zip(first[1:], rows[1][1:], strict=False)
+        _is_value(under) and not _is_value(above) and above not in MISSING
+        for above, under in zip(first[1:], second[1:], strict=False)
     )
 
 
@@ -235,11 +238,15 @@ def _weights(table: Table, free: list[int]) -> tuple[Floats | None, Array, list[
     signs = [c for c, found in words.items() if found is not None and found[0] is _SIGNS]
     truths = [c for c, found in words.items() if found is not None and found[0] is _TRUTHS]
     numeric = [c for c in free if c not in text and c not in signs]
+    keys = list(map(heading_key, table.header))
     named_weight, named_sign = _find(table, _WEIGHT), _find(table, _SIGN)
     sign_column = named_sign if named_sign in numeric + signs else next(iter(signs), None)
     weight_column = named_weight if named_weight in numeric + truths else None
     if weight_column is None:
-        weight_column = next((c for c in numeric + truths if c != sign_column), None)
+        # With no heading, a number after the sign is a reference, as in TRRUST.
+        others = [c for c in numeric + truths if c != sign_column and keys[c] not in _REFERENCES]
+        others = [c for c in others if keys[c] or sign_column is None or c < sign_column]
+        weight_column = min(others, key=lambda c: keys[c] in _SMALL_IS_GOOD, default=None)
 
     def values(column: int) -> Floats:
         found = words.get(column)
@@ -251,6 +258,9 @@ def _weights(table: Table, free: list[int]) -> tuple[Floats | None, Array, list[
             f"{table.place(int(np.argmin(np.isfinite(weight))))}: the edge's score is missing or "
             "infinite. Give it a number, or remove the line."
         )
+    if weight is not None and weight_column is not None and keys[weight_column] in _SMALL_IS_GOOD:
+        tiny = np.finfo(float).tiny
+        weight = 1 / (1 + weight) if keys[weight_column] == "rank" else -np.log10(weight + tiny)
     if sign_column is None:
         sign = np.zeros(len(table), np.int8) if weight is None else _signs_of(weight)
     else:

@@ -10,8 +10,9 @@ from regulode.io.inferelator import is_inferelator, read_chains
 from regulode.io.matching import match_sheet
 from regulode.io.matrices import named_genes, require_header, samples_in_rows
 from regulode.io.options import ReadOptions
-from regulode.io.orientation import by_itself, by_sheet, label_columns, widened
+from regulode.io.orientation import by_itself, by_sheet, label_columns
 from regulode.io.pseudotime import bin_cells, read_pseudotime
+from regulode.io.reshaping import MOST_LONG_COLUMNS, widened
 from regulode.io.sheets import Sheet, read_entries
 from regulode.io.table import Table
 from regulode.io.tables import TableSource, parse_table, read_labels, read_table
@@ -24,7 +25,9 @@ def read_expression(source: TableSource, options: ReadOptions) -> Measurements:
     """Read a file or a DataFrame."""
     table, own_sheet = _open(source)
     require_header(table)
-    table, sheet = widened(table, options), read_sheet(options.samples)
+    if len(table.header) <= MOST_LONG_COLUMNS:
+        table = widened(table, label_columns(table, options))
+    sheet = read_sheet(options.samples)
     if branches := read_pseudotime(sheet or table, options):
         if branches.cells is table:
             matrix = samples_in_rows(
@@ -61,7 +64,8 @@ def read_expression(source: TableSource, options: ReadOptions) -> Measurements:
 def _open(source: TableSource) -> tuple[Table, Table | None]:
     """The table, and the sample sheet if the file has one of its own."""
     if isinstance(source, pd.DataFrame):
-        return read_table(source, "the expression table"), None
+        turned = source.T if source.columns.nlevels > 1 else source
+        return read_table(turned, "the expression table"), None
     content, name = read_text(source), os.fspath(source)
     if is_series_matrix(content):
         return read_series_matrix(content, name)

@@ -44,8 +44,8 @@ ANNOTATIONS = GENE_HEADINGS.union(_DESCRIBING.split())
 
 
 def heading_key(heading: str) -> str:
-    """A heading without case, spaces or punctuation."""
-    return heading.lower() if heading.isalnum() else re.sub(r"[\W_]+", "", heading.lower())
+    """A heading without case, spaces, punctuation or the suffix that GEO gives it."""
+    return heading.lower() if heading.isalnum() else re.sub(r":ch1$|[\W_]", "", heading.lower())
 
 
 def role_of(heading: str) -> Role | None:
@@ -72,11 +72,17 @@ def is_plain_role(heading: str) -> bool:
 def time_unit_of(heading: str) -> str:
     """The unit in a heading such as ``minute``, ``Time (h)`` or ``days after infection``."""
     words = re.findall(r"[^\W\d_]+|\d+", re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower())
-    if words and words[0] in ("time", "timepoint", "t", "age", "elapsed"):
-        return next(filter(None, map(unit_of, words[1:])), "")
+    if words and (words[0] in ("t", "age", "elapsed") or mentions_time(heading)):
+        return next(filter(None, map(unit_of, words)), "")
     if words and (len(words) == 1 or words[1] in ("post", "after", "since")):
         return unit_of(words[0]) if len(words[0]) > 1 else ""
     return ""
+
+
+def mentions_time(heading: str) -> bool:
+    """As ``Sampling time`` does, and ``Timeless`` and ``pseudotime`` do not."""
+    words = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading).lower()
+    return re.search(r"(?<![a-z])time(point)?(?![a-z])", words) is not None
 
 
 def is_technical(heading: str) -> bool:

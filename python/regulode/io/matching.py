@@ -43,6 +43,11 @@ def match_sheet(sheet: Table, source: str, *namings: Sequence[str]) -> Sheet:
             f"{sheet.name} names none of the samples of {source}. It has {some(listed)}, and "
             f"{source} has {some(names)}. Put the table's names in a column called sample."
         )
+    if sheet.header[key] in names and role_of(sheet.header[key]) is None:
+        raise InputError(
+            f"{sheet.name} starts with the sample {sheet.header[key]!r}, and so has no header. "
+            "Add one, such as sample,time,condition."
+        )
     if "" in listed:
         raise InputError(
             f"{sheet.place(listed.index(''))}: the sample has no name. Name it, or remove the line."

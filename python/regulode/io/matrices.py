@@ -90,12 +90,14 @@ def _value_columns(table: Table, labels: Sequence[int]) -> list[int]:
     return columns
 
 
-def require_header(table: Table) -> None:
-    """Refuse a table whose first line is values."""
-    if all(map(is_number, table.header)) and not table.text_columns():
+def require_header(table: Table, labels: int = 0) -> None:
+    """Refuse a table whose first line is values, after so many columns of labels."""
+    cells = table.header[labels:]
+    counting = cells == [str(number) for number in range(1, len(cells) + 1)]
+    if all(map(is_number, cells)) and not counting and (labels or not table.text_columns()):
         raise InputError(
-            f"{table.name} starts with numbers, and names no genes. "
-            "Add a header, such as time,GAL4,GAL80."
+            f"{table.name} starts with numbers, and so has no header. "
+            "Add one, such as time,GAL4,GAL80 or gene,sample1,sample2."
         )
 
 

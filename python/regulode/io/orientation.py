@@ -1,22 +1,32 @@
 """Which axis of an expression table holds the samples, and which columns describe them."""
 
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
-import pandas as pd
 
 from regulode.errors import InputError
-from regulode.io.headings import GENE_HEADINGS, heading_key, is_plain_role, role_of
+from regulode.io.headings import GENE_HEADINGS, Role, heading_key, is_plain_role, role_of
 from regulode.io.layout import is_number
 from regulode.io.matching import best_match
-from regulode.io.matrices import Matrix, name_column, samples_in_columns, samples_in_rows
+from regulode.io.matrices import (
+    Matrix,
+    name_column,
+    require_header,
+    samples_in_columns,
+    samples_in_rows,
+)
 from regulode.io.options import ReadOptions
+from regulode.io.reshaping import sheet_from_names
+from regulode.io.sheets import find_column
 from regulode.io.table import Table
 from regulode.notes import note
 from regulode.study.names import match_names
 from regulode.study.times import parse_time
 
 _MOST_LABEL_ROWS = 8
+_CORNERS = GENE_HEADINGS | {"", "id", "name"}
+"""The headings above the names of genes."""
 
 
 def by_sheet(table: Table, sheet: Table, options: ReadOptions, *titles: list[str]) -> Matrix:
@@ -41,6 +51,8 @@ def by_sheet(table: Table, sheet: Table, options: ReadOptions, *titles: list[str
         by_corner = down == across and role_of(corner) == "sample"
         axis = "columns" if down > across or by_corner else "rows"
     if axis == "rows":
+        if name_column(table) is None and not best_match(sheet, table.header[:1])[0]:
+            table = replace(table, header=["gene", *table.header[1:]])  # Ids that are numbers.
         return samples_in_columns(table)
     table = replace(table, header=[*table.header[:first], "sample", *table.header[first + 1 :]])
     labels = [first, *(column for column in label_columns(table, options) if column != first)]
@@ -56,14 +68,23 @@ def by_itself(table: Table, options: ReadOptions) -> Matrix:
     in_rows = options.genes_in == "rows"
     if not timed and not in_rows and labels == [0] and _index_is_times(table):
         table, timed = replace(table, header=["time", *table.header[1:]]), True
-    if options.genes_in is None and not timed:
-        in_rows = _genes_are_rows(table, labels, options)
-        axis = "rows" if in_rows else "columns"
+    if options.time_column is not None:
+        find_column(table, options.time_column, "--time-column")
+    guessed = options.genes_in is None and not timed
+    in_rows = _genes_are_rows(table, labels, options) if guessed else in_rows
+    if in_rows and heading_key(table.header[0]) not in _CORNERS:
+        require_header(table, 1)
+    matrix = samples_in_columns(table) if in_rows else samples_in_rows(table, labels)
+    unlabelled = len(matrix.sample_labels.header) == 1 and not timed
+    if unlabelled and (sheet := sheet_from_names(table.name, matrix.sample_names)):
+        return replace(matrix, sample_labels=sheet)
+    if guessed:
         note(
-            f"{table.name} has no time column, and its genes are taken to be in {axis}. "
-            "--samples gives times; --genes-in turns the table."
+            f"{table.name} has no times, and its genes are taken to be in "
+            f"{'rows' if in_rows else 'columns'} (--genes-in turns it). "
+            "Give times with --samples or --time-column."
         )
-    return samples_in_columns(table) if in_rows else samples_in_rows(table, labels)
+    return matrix
 
 
 def label_columns(table: Table, options: ReadOptions) -> list[int]:
@@ -108,7 +129,7 @@ def _genes_are_rows(table: Table, labels: list[int], options: ReadOptions) -> bo
     down, across = ((match_names(options.expected, n) >= 0).sum() for n in (names, table.header))
     if down != across:
         return bool(down > across)
-    if heading_key(table.header[first]) in GENE_HEADINGS | {"id", "name"}:
+    if heading_key(table.header[first]) in _CORNERS - {""}:
         return True
     described = any(role_of(table.header[column]) for column in labels)
     numbered = not table.header[first] and {"0", "1"} & set(names) and all(map(str.isdigit, names))
@@ -125,23 +146,28 @@ def _index_is_times(table: Table) -> bool:
 
 
 def _with_label_rows(table: Table, options: ReadOptions) -> Matrix | None:
-    """A table with a time column, turned: the times are its header or one of its first rows."""
-    headings = [table.header[0]]
-    for name in table.text(0)[: min(_MOST_LABEL_ROWS, len(table) - 1)]:
-        if not (is_plain_role(name) or (options.time_column and _is_time(name, options))):
-            break
-        headings.append(name)
+    """A table with a time column, turned: the times are its header or one of its rows."""
+    if any(heading_key(heading) == "time" for heading in table.header[1:]):
+        return None
+    names = table.text(0)
+    wanted = {*get_args(Role), "experiment", *map(str.lower, options.named_columns(names))}
+    described = [
+        row
+        for row, name in enumerate(names)
+        if name.lower() in wanted or (row < _MOST_LABEL_ROWS and is_plain_role(name))
+    ]
+    headings = [table.header[0], *(names[row] for row in described)]
     if any(_is_time(heading, options) for heading in headings[1:]):
         headings[0] = headings[0] if role_of(headings[0]) else "sample"
     elif not _header_is_times(table, options):
         return None
     elif not _is_time(headings[0], options):
         headings[0] = options.time_column or "time"
-    rows = [table.header, *map(table.row_text, range(len(headings) - 1))]
+    rows = [table.header, *map(table.row_text, described)]
     numbered = replace(
         table, header=["gene", *(h or f"{c}" for c, h in enumerate(table.header[1:]))]
     )
-    matrix = samples_in_columns(numbered.rows(slice(len(headings) - 1, None)))
+    matrix = samples_in_columns(numbered.rows(np.delete(np.arange(len(table)), described)))
     cells = [row[-len(matrix.values) :] for row in rows]
     labels = replace(Table.of_labels(table.name, headings, cells), marks=table.marks)
     return replace(matrix, sample_labels=labels)
@@ -163,37 +189,4 @@ def _header_is_times(table: Table, options: ReadOptions) -> bool:
     return all(
         cell[0].isdigit() or (time.unit and len(cell) > 3) or time.prefix.startswith(("t", "zt"))
         for cell, time in zip(cells, times, strict=True)
-    )
-
-
-def widened(table: Table, options: ReadOptions) -> Table:
-    """A long table, with one value on each line, as one with a row for each sample."""
-    keys = list(map(heading_key, table.header))
-    genes = next((column for column, key in enumerate(keys) if key in GENE_HEADINGS), None)
-    if genes is None or len(keys) > 12 or 2 * len(set(table.text(genes)[:200_000])) > len(table):
-        return table
-    labels = [c for c in label_columns(table, options) if keys[c] and keys[c] not in GENE_HEADINGS]
-    labels += [c for c, text in enumerate(table.header) if c not in labels and role_of(text)]
-    rest = [c for c, key in enumerate(keys) if key and key not in GENE_HEADINGS and c not in labels]
-    if len(rest) != 1 or not labels:
-        return table
-    column, names = pd.factorize(np.array(table.text(genes), dtype=object))
-    described = pd.DataFrame({label: table.text(label) for label in labels})
-    row = described.groupby(labels, sort=False).ngroup().to_numpy()
-    if (twice := pd.Series(row * len(names) + column).duplicated().to_numpy()).any():
-        line = int(np.argmax(twice))
-        raise InputError(
-            f"{table.place(line)}: a second value of {names[column[line]]} for the same sample. "
-            "Add a sample or a replicate column that tells them apart."
-        )
-    parsed = np.full((row.max() + 1, len(labels) + len(names)), np.nan)
-    parsed[row, len(labels) + column] = table.numbers(rest)[:, 0]
-    firsts = np.unique(row, return_index=True)[1]
-    note(f"{table.name}: a long table, with the values in {table.header[rest[0]]!r}.")
-    return replace(
-        table,
-        header=[*(table.header[label] for label in labels), *names],
-        parsed=parsed,
-        unparsed={i: described[label].to_numpy(object)[firsts] for i, label in enumerate(labels)},
-        origins=table.origins[firsts],
     )

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regulode.arrays import Floats
 from regulode.errors import InputError
 from regulode.io.conditions import (
     condition_labels,
@@ -15,7 +16,7 @@ from regulode.io.conditions import (
     joined_labels,
     labels_of,
 )
-from regulode.io.headings import Role, heading_key, role_of, time_unit_of
+from regulode.io.headings import Role, heading_key, mentions_time, role_of, time_unit_of
 from regulode.io.options import ReadOptions, listed_headings
 from regulode.io.perturbed import implied_perturbations, stated_perturbations
 from regulode.io.restarts import split_at_restarts
@@ -65,6 +66,7 @@ def read_entries(
     for column in roles["time"]:
         stated = time_unit_of(table.header[column])
         times, unit = parse_times(_time_cells(table, column), stated, table.place)
+    _refuse_merged_cells(table, roles, times)
     once = [column for column in roles["series"] if follows_time(labels_of(table, column), times)]
     roles["replicate"] += once
     roles["series"] = [column for column in roles["series"] if column not in once]
@@ -124,7 +126,7 @@ def _time_column(sheet: Sheet, roles: dict[Role, list[int]]) -> list[int]:
     table, found = sheet.table, roles["time"]
     if not found and sheet.guessing:
         unknown = [c for c, heading in enumerate(table.header) if role_of(heading) is None]
-        found = [c for c in unknown if c != sheet.key and _typed_times(table.text(c))]
+        found = [c for c in unknown if c != sheet.key and _holds_times(table, c)]
     if len(found) > 1:
         found = [c for c in found if len(set(table.text(c))) > 1] or found[:1]
         found = [c for c in found if heading_key(table.header[c]) == "time"] or found
@@ -146,9 +148,29 @@ def _time_cells(table: Table, column: int) -> list[str]:
     return cells
 
 
-def _typed_times(cells: list[str]) -> bool:
-    typed = [parse_time(cell) for cell in set(cells) if cell]
+def _holds_times(table: Table, column: int) -> bool:
+    """Whether an unknown column has times: its heading says so, or their units do."""
+    typed = [parse_time(cell) for cell in set(table.text(column)) if cell]
+    if mentions_time(table.header[column]):
+        return len(typed) > 1 and all(typed)
     return len(typed) > 2 and all(time and (time.unit or not time.amount) for time in typed)
+
+
+def _refuse_merged_cells(table: Table, roles: dict[Role, list[int]], times: Floats) -> None:
+    """A label that is written once above its group would leave the rest in another group."""
+    for column in roles["time"] + roles["condition"] + roles["series"]:
+        cells = table.text(column)
+        filled = [row for row, cell in enumerate(cells) if cell]
+        spaced = len(filled) > 1 and filled[0] == 0 and (np.diff([*filled, len(cells)]) > 1).all()
+        if column in roles["time"]:
+            merged = spaced and not roles["perturbed"] and len(filled) > 2
+        else:
+            merged = spaced and len(set(times[filled])) == 1 < len(set(map(str, times)))
+        if merged:
+            raise InputError(
+                f"{table.place(1)}: {table.header[column]!r} is empty, as below a merged cell. "
+                "Write it on every line, with NA where there is none."
+            )
 
 
 def _note_columns(sheet: Sheet, roles: dict[Role, list[int]], unused: list[int]) -> None:

@@ -41,7 +41,7 @@ def leading_edges(network: Network) -> tuple[Network, str]:
     These are the likely ones, if there are probabilities; else two for each target, on average.
     """
     if len(likely := likely_edges(network)):
-        return likely, f"edges with a probability of {LIKELY:g} or more"
+        return likely, f"edges of probability \N{GREATER-THAN OR EQUAL TO} {LIKELY:g}"
     targets = np.count_nonzero(np.bincount(network.target))
     count = min(EDGES_PER_TARGET * targets, np.count_nonzero(network.columns["score"]))
     return network.top(int(count)), f"best {count:,} edges"

@@ -58,6 +58,7 @@ def test_a_full_report_from_files(small, tmp_path, visit, monkeypatch):
         widths = page.locator(f"#{section} img").evaluate_all("a => a.map(i => i.naturalWidth)")
         assert min(widths) > 100
     assert f"{rg.score(network, data.gold).aupr:.3f}" in page.inner_text("#accuracy")
+    assert "probability: that the edge is real" in page.inner_text("#edges")
     assert model.equations()[0] in page.text_content("#model")
     for fact in (*study.notes, "seed = 0", f"regulode {rg.__version__}", "Chowdhury AR"):
         assert fact in page.inner_text("#methods")

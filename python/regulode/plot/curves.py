@@ -61,8 +61,8 @@ def _draw(
     lines, texts = [], []
     for (name, one), (colour, _, dashes) in zip(named.items(), style.series_styles(), strict=False):
         lines += ax.plot(*curve(one), color=colour, ls=dashes, lw=1.5, zorder=3)
-        texts.append(f"{style.plain(name)} {figure.upper()} {one[figure]:#.2g}".strip())
+        texts.append(f"{style.plain(name)} {figure.upper()} {one[figure]:#.3g}".strip())
     lines += ax.plot((0, 1), chance_line, color=style.GREY, ls=(0, (3, 3)), lw=1)
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
-    style.legend(ax, lines, [*texts, f"chance {chance:#.2g}"], **style.ABOVE, ncols=2)
+    style.legend(ax, lines, [*texts, f"chance {chance:.3g}"], **style.ABOVE, ncols=2)
     return ax

@@ -31,4 +31,4 @@ def regulators(edges: EdgeSource, top: int = 15, *, ax: Axes | None = None) -> A
     ax.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     if signs != [0]:
         style.legend(ax, bars, [style.SIGN_WORDS[sign] for sign in signs], **style.ABOVE, ncols=3)
-    return style.describe(ax, f"Targets among the {which}", "")
+    return style.describe(ax, f"Targets\namong the {which}", "")

@@ -1,7 +1,9 @@
-"""A methods paragraph and its citations, from the records of the runs."""
+"""What a report says of the methods: a paragraph, its citations and what the columns mean."""
 
 from collections.abc import Mapping
 from typing import Any
+
+from regulode.network import Network
 
 CITATIONS = {
     "pfbnet": "Che D, Guo S, Jiang Q, Chen L (2020). PFBNet: a priori-fused boosting method for "
@@ -18,7 +20,8 @@ _EVOLUTION = (
 )
 _METHODS = {
     "fused": "gives each edge a probability from a sparse Bayesian regression of each gene's "
-    "dynamics, joined with whatever steady states, perturbations and prior network the study has",
+    "dynamics, joined with boosted trees (after Che et al. 2020) and with any steady states, "
+    "perturbations and prior network",
     "pfbnet": "is PFBNet (Che et al. 2020): it predicts each gene from the recent past of the "
     "candidate regulators with boosted trees (Chen and Guestrin 2016), and ranks an edge by its "
     "number of splits, weighted by any knockouts, knockdowns and prior network",
@@ -34,6 +37,23 @@ _CITED = {
     "regard": ("iregard",),
     "stepwise": ("iregard",),
 }
+
+_COLUMNS = {
+    "probability": "that the edge is real, given all the evidence",
+    "regression": "the probability from the regression of the target's dynamics",
+    "effect": "the signed size of the regulator's effect in that regression",
+    "boosting": "the evidence from boosted trees; above 0 is for the edge",
+    "perturbation": "the evidence from knockouts and knockdowns",
+    "prior": "the evidence from the prior network",
+    "group": "shared by regulators that the data cannot tell apart; 0 for the others",
+    "frequency": "the share of independent searches that found the edge",
+}
+
+
+def glossary(network: Network) -> dict[str, str]:
+    """The meanings of its columns, if they are known to be ours."""
+    ours = network.columns if network.record else ()
+    return {name: _COLUMNS[name] for name in ours if name in _COLUMNS}
 
 
 def describe(network: Mapping[str, Any], model: Mapping[str, Any]) -> tuple[str, list[str]]:

@@ -64,6 +64,7 @@ def report(
         which=which,
         regulators=_regulators(leading),
         table=edge_table(network),
+        glossary=methods.glossary(network),
         scores=scores,
         model=model and _model(model),
         figures=figures.draw(network, scores, model),

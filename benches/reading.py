@@ -83,6 +83,7 @@ def write_cells(path: Path, cells: int, genes: int, filled: int, layout: str) ->
         "right": np.where((order < 0.4) | ~side, order, np.nan),
     }
     obs = pd.DataFrame(branches, [f"cell{i}" for i in range(cells)])
+    anndata.settings.allow_write_nullable_strings = True
     anndata.AnnData(matrix.asformat(layout), obs).write_h5ad(path)
     return counts.nbytes + columns.nbytes + starts.nbytes
 

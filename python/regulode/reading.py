@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from regulode.errors import InputError, require
+from regulode.errors import InputError
 from regulode.io.arrays import as_frame
 from regulode.io.cells import is_anndata, read_anndata
 from regulode.io.edges import EdgeSource, read_edges
@@ -116,8 +116,7 @@ def _read(expression: Any, options: dict[str, Any], expected: Sequence[str] = ()
     tables = {name: given.pop(name) for name in _TABLES if name in given}
     if isinstance(expression, Study) and given:
         raise InputError(f"This study is already read, so {min(given)} must be given to read().")
-    scale, genes, times = (given.pop(name, None) for name in ("scale", "genes", "times"))
-    require(scale in (None, "counts", "linear", "log"), "scale", "counts, linear or log", scale)
+    genes, times = given.pop("genes", None), given.pop("times", None)
     reading = ReadOptions(**given, expected=expected)
 
     def extras(known: Sequence[str]) -> list[Measurements]:
@@ -132,7 +131,7 @@ def _read(expression: Any, options: dict[str, Any], expected: Sequence[str] = ()
             notes[:0] = [line for line in expression.notes if line not in describe(expression)]
         else:
             found = _measurements(expression, genes, times, reading)
-            study = assemble(found, scale, extras(found.genes))
+            study = assemble(found, reading.scale, extras(found.genes))
         for line in describe(study):
             note(line)
     return study if study is expression else frozen(replace(study, notes=tuple(notes)))

@@ -47,9 +47,21 @@ def test_sparse_dense_shuffled_and_saved_agree(layer, branching, tmp_path, same,
     for form in (sparse.csr_matrix, sparse.csc_matrix):
         other = branching[rng.permutation(120), rng.permutation(30)].copy()
         other.X, other.layers["counts"] = form(other.X), other.layers["counts"].toarray()
-        other.write_h5ad(tmp_path / "cells.h5ad")
+        with anndata.settings.override(allow_write_nullable_strings=True):
+            other.write_h5ad(tmp_path / "cells.h5ad")
         same(rg.read(tmp_path / "cells.h5ad", **options), expected)
     same(rg.read(anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r"), **options), expected)
+
+
+def test_counts_are_summed_unless_they_are_said_to_be_linear(branching):
+    options = {"pseudotime": "left", "layer": "counts", "bins": 3}
+    found = rg.read(branching, scale="linear", **options).to_frame()[branching.var_names]
+    cells = branching.layers["counts"][:26].toarray()
+    np.testing.assert_allclose(found.loc["left bin 1"], cells.mean(0), rtol=1e-6)
+    found = rg.read(branching, **options).to_frame()[branching.var_names]
+    ratios = found.loc["left bin 1"] / cells.sum(0)
+    np.testing.assert_allclose(ratios, ratios.iloc[0])
+    assert ratios.iloc[0] == pytest.approx(1, abs=0.2)
 
 
 def test_tables_of_cells(branching, write, same):

@@ -67,6 +67,7 @@ def test_columns_named_by_options(design, courses):
         ("gas", "air argon helium neon", 4),
         ("mouse", "m1 m2 m3 m4", 1),
         ("virus", "H1 H3 H5 H7", 4),
+        ("cell", "N6 N6 N8 N8", 2),
         ("lane", "L1 L1 L2 L2", 1),
         ("genotype", "AA Aa aa aa", 3),
         ("donor", "d1 d2 d3 d4", 4),

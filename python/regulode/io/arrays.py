@@ -22,8 +22,8 @@ def as_frame(expression: Any, genes: Sequence[str] | None, times: Any) -> pd.Dat
         and all(isinstance(each, pd.DataFrame) for each in expression)
     ):
         numbered = dict(enumerate(expression, 1))
-        frame = pd.concat(numbered, names=["series"])
-        return frame.droplevel(1) if frame.index.names[1] is None else frame
+        joined: pd.DataFrame = pd.concat(numbered, names=["series"])
+        return joined.droplevel(1) if joined.index.names[1] is None else joined
     try:
         if np.ndim(expression[0]) == 2:
             series = [np.asarray(each, dtype=np.float64) for each in expression]

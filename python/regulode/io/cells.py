@@ -57,13 +57,14 @@ def read_anndata(source: Any, options: ReadOptions) -> Measurements:
         rows: Sequence[int] = range(len(cells))
         if branches.cells is not obs:
             rows = match_sheet(branches.cells, data.source, cells).samples
-        found = bin_cells(data.source, data.values, cells, genes, branches, rows, options.bins)
+        found = bin_cells(data.source, data.values, cells, genes, branches, rows, options)
     else:
         # The columns of obs are mostly clusters and quality scores, so only known headings count.
         own = Sheet(obs, range(len(cells)), 0, guessing=False)
         matched = own if sheet is None else match_sheet(sheet, data.source, cells)
         entries, unit = entries_of(matched, genes, options)
-        found = _one_by_one(Measurements(data.source, genes, cells, data.values, entries, unit))
+        found = Measurements(data.source, genes, cells, data.values, entries, unit)
+        found = _one_by_one(found, options)
         if unused := [heading for heading in obs.header if "pseudotime" in heading.lower()]:
             note(f"{data.source}: not used: {some(unused)}. --pseudotime orders the cells by one.")
     merged, values = merge_duplicates(genes, found.values, options.duplicates, data.source)
@@ -118,7 +119,7 @@ def _check_layer(source: str, layer: str | None, layers: list[str], has_x: bool)
         )
 
 
-def _one_by_one(found: Measurements) -> Measurements:
+def _one_by_one(found: Measurements, options: ReadOptions) -> Measurements:
     """Make the matrix dense. If it is too large, pool the cells of each time and condition."""
     cells, genes = found.values.shape
     if cells * genes <= MOST_VALUES:
@@ -135,6 +136,7 @@ def _one_by_one(found: Measurements) -> Measurements:
             "Give --pseudotime or --time-column, so that cells are pooled, or keep fewer genes."
         )
     note(f"Pooled {counted(cells, 'cell')}, into up to {_POOLS} for each time and condition.")
-    values = pool(found.values, [np.array([entry.sample for entry in each]) for each in groups])
+    members = [np.array([entry.sample for entry in group]) for group in groups]
+    values = pool(found.values, members, options.scale)
     entries = [replace(group[0], sample=row) for row, group in enumerate(groups)]
     return replace(found, samples=[""] * len(groups), values=values, entries=entries)

@@ -38,9 +38,7 @@ def read_expression(source: TableSource, options: ReadOptions) -> Measurements:
             matrix = by_sheet(table, branches.cells, options)
             rows = match_sheet(branches.cells, table.name, matrix.sample_names).samples
         genes, values = named_genes(matrix, options)
-        return bin_cells(
-            table.name, values, matrix.sample_names, genes, branches, rows, options.bins
-        )
+        return bin_cells(table.name, values, matrix.sample_names, genes, branches, rows, options)
 
     if sheet is not None:
         titles = [own_sheet.text(1)] if own_sheet else []

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 from regulode.errors import require
 from regulode.io.tables import TableSource
+from regulode.study.scale import Scale
 
 Axis = Literal["rows", "columns"]
 
@@ -20,6 +21,7 @@ class ReadOptions:
     pseudotime: TableSource | None = None
     bins: int | None = None
     layer: str | None = None
+    scale: Scale | None = None
     genes_in: Axis | None = None
     gene_names: TableSource | None = None
     duplicates: Literal["sum", "mean"] | None = None
@@ -30,6 +32,9 @@ class ReadOptions:
         axis, merge, bins = self.genes_in, self.duplicates, self.bins
         require(axis in (None, "rows", "columns"), "genes_in", "rows or columns", axis)
         require(merge in (None, "sum", "mean"), "duplicates", "sum or mean", merge)
+        require(
+            self.scale in (None, *get_args(Scale)), "scale", "counts, linear or log", self.scale
+        )
         require(bins is None or bins >= 2, "bins", "at least 2", bins)
 
     def named_columns(self, header: Sequence[str]) -> list[str]:

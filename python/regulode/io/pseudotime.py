@@ -19,7 +19,7 @@ from regulode.io.tables import read_table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.names import counted, some
-from regulode.study.scale import FEWEST_FOR_COUNTS
+from regulode.study.scale import FEWEST_FOR_COUNTS, Scale
 
 BINS = 25
 _FEWEST_CELLS = 3
@@ -104,7 +104,7 @@ def bin_cells(
     genes: Sequence[str],
     branches: Branches,
     listed: Sequence[int],
-    wanted: int | None,
+    options: ReadOptions,
 ) -> Measurements:
     """Pool a dense or sparse cells x genes matrix into bins of about equal numbers of cells.
 
@@ -118,7 +118,7 @@ def bin_cells(
     for branch, pseudotime in sorted(branches.pseudotimes.items()):
         order = by_name[np.argsort(pseudotime[by_name], kind="stable")]
         order = order[~np.isnan(pseudotime[order])]
-        bins = _bins(pseudotime[order], wanted or BINS)
+        bins = _bins(pseudotime[order], options.bins or BINS)
         if len(bins) < 2:
             note(f"Left out the branch {branch!r}: it has too few cells for two bins.")
             continue
@@ -139,7 +139,8 @@ def bin_cells(
         + f" Left out {counted(len(rows) - used, 'cell')} on no branch."
         * (used < len(rows))
     )
-    return Measurements(source, genes, names, pool(values, members), entries, "pseudotime")
+    pooled = pool(values, members, options.scale)
+    return Measurements(source, genes, names, pooled, entries, "pseudotime")
 
 
 def _bins(times: Floats, wanted: int) -> list[Indices]:
@@ -151,7 +152,7 @@ def _bins(times: Floats, wanted: int) -> list[Indices]:
     return [each for each in np.split(np.arange(len(times)), np.unique(cuts)) if len(each)]
 
 
-def pool(values: Any, members: list[Indices]) -> Floats:
+def pool(values: Any, members: list[Indices], scale: Scale | None) -> Floats:
     """For each group of rows their sum, if all values are counts, or else their mean.
 
     Rows are added in the order given, so dense and sparse matrices give the same bits.
@@ -162,7 +163,7 @@ def pool(values: Any, members: list[Indices]) -> Floats:
     by_rows = dense or values.format == "csr"
     if by_rows and values.size * sizes.max() <= _CHUNK_VALUES * values.shape[0]:
         step = values.shape[1]  # Each group is small enough as it is.
-    sums, seen, whole = [], [], True
+    sums, seen, whole = [], [], scale in (None, "counts")
     for start in range(0, values.shape[1], step):
         chunk = values if step >= values.shape[1] else values[:, start : start + step]
         chunk = chunk if dense else chunk.tocsr()

@@ -101,6 +101,7 @@ def _roles(sheet: Sheet, options: ReadOptions) -> dict[Role, list[int]]:
     table = sheet.table
     role: dict[int, Role | None] = dict(enumerate(map(role_of, table.header)))
     if sheet.key is not None:
+        role = {column: kind for column, kind in role.items() if kind != "sample"}
         # In a table with a time column, a sample that recurs is one that is followed.
         names = table.text(sheet.key)
         followed = sheet.in_order and table.header[sheet.key] and 2 * len(set(names)) <= len(names)

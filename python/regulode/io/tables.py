@@ -174,6 +174,8 @@ class _Body:
             )
             for column in set().union(*(cells for _, cells in pieces))
         }
+        for column in as_text if filtering else ():
+            unparsed[column] = np.array(list(map(bytes.decode, unparsed[column])), dtype=object)
 
         def line_of(origin: int) -> int:
             return self.lines()[: origin + 1][-1][0]
@@ -191,7 +193,8 @@ class _Body:
                 sep=r"\s+" if self.layout.delimiter == " " else self.layout.delimiter,
                 header=None,
                 names=range(width),
-                converters=dict.fromkeys(as_text, str),
+                # As bytes, a gene called NA escapes the search for missing values.
+                converters=dict.fromkeys(as_text, str.encode if filtering else str),
                 na_filter=filtering,
                 keep_default_na=False,
                 na_values=_NO_NUMBER,

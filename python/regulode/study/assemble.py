@@ -34,31 +34,26 @@ def assemble(
     )
     study = canonical(study, keep, overwrite=True)
 
-    reason = "as given"
-    if scale is None:
-        scale, reason = (
-            (found.scale, "as the file records") if found.scale else guess_scale(study.values)
+    if scale == "counts" and np.fmin.reduce(study.values, axis=None) < 0:
+        raise InputError(
+            f"{found.source} has negative values, so it cannot hold counts. "
+            "Give --scale log or --scale linear."
         )
-        reason += "; --scale overrides this"
+    if scale is None:
+        recorded = found.scale and (found.scale, "as the file records")
+        scale, reason = recorded or guess_scale(study.values)
+        note(f"Scale: {scale} ({reason}; --scale overrides this).")
+    else:
+        note(f"Scale: {scale} (as given).")
     study = replace(study, scale=scale)
     if scale == "counts":
-        if reason == "as given" and np.fmin.reduce(study.values, axis=None) < 0:
-            raise InputError(
-                f"{found.source} has negative values, so it cannot hold counts. "
-                "Give --scale log or --scale linear."
-            )
         sizes = library_sizes(study.values)
         np.divide(study.values, sizes[:, None], out=study.values)
-        note(f"Scale: counts ({reason}).")
         note(f"Normalised for library size, by factors of {sizes.min():.2f} to {sizes.max():.2f}.")
-    else:
-        note(f"Scale: {scale} ({reason}).")
     study = extend(replace(study, values=remove_batches(study)), extras)
-    return (
-        _without_flattened(study, found.source)
-        if scale == "counts" or any(study.batches)
-        else study
-    )
+    if scale == "counts" or any(study.batches):
+        return _without_flattened(study, found.source)
+    return study
 
 
 def extend(study: Study, extras: Sequence[Measurements]) -> Study:

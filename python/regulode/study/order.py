@@ -56,7 +56,7 @@ def _rearranged(values: Floats, rows: list[int], columns: Indices, overwrite: bo
     """``values[rows][:, columns]`` in C order. A large table is not held twice."""
     step, item = values.strides
     if not (overwrite and item == values.itemsize and step >= item * values.shape[1]):
-        return np.ascontiguousarray(values[np.ix_(rows, columns)])
+        return np.ascontiguousarray(values[np.array(rows)[:, None], columns])
     # Rows only shrink and move towards the start, so none is overwritten before it is read.
     packed = as_strided(values, (len(rows), len(columns)), (item * len(columns), item))
     for row in range(len(rows)):

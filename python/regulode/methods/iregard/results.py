@@ -3,7 +3,7 @@
 import numpy as np
 
 from regulode._core import Control
-from regulode.arrays import Flags, Floats
+from regulode.arrays import Array, Flags, Floats
 from regulode.methods.iregard.options import Options
 from regulode.methods.iregard.problem import ALPHA, BETA, OWN_G, OWN_H, REGULATORS, pose
 from regulode.methods.iregard.search import Job, plan, search
@@ -29,7 +29,7 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
         size[row, others] = np.maximum(abs(g), abs(h)).mean(axis=0)
         effect[row, others] = (g - h).mean(axis=0)
         frequency[row, others] = ((g != 0) | (h != 0)).mean(axis=0)
-    tables = {"score": size, "sign": np.sign(effect).astype(np.int8)}
+    tables: dict[str, Array] = {"score": size, "sign": np.sign(effect).astype(np.int8)}
     return tables | {"frequency": frequency} if options.runs > 1 else tables
 
 

@@ -14,7 +14,7 @@ from regulode.methods.fused.groups import look_alikes
 from regulode.methods.fused.learning import Learner
 from regulode.methods.fused.options import Options
 from regulode.methods.fused.rounds import Problem, Round, fit_block
-from regulode.methods.fused.terms import CURVES
+from regulode.methods.fused.terms import curve_centres
 from regulode.methods.fused.trees import BOOSTING, boosting_evidence
 from regulode.methods.tables import Cost, EdgeTables
 from regulode.parallel import Result, Runner
@@ -40,7 +40,8 @@ def cost(question: Question, options: Options) -> Cost:
     """A forecast from the time of a step and the matrices that are alive at the peak."""
     study, n_regulators, n_targets = question.study, len(question.regulators), len(question.targets)
     replicates = sum(len(samples) - 1 for course in study.courses for samples in course.samples)
-    n_rows, terms = max(len(study.samples) - replicates, 1), len(CURVES) * n_regulators
+    n_rows = max(len(study.samples) - replicates, 1)
+    terms = len(curve_centres(n_rows)) * n_regulators
     steps = sum(
         min(n_targets, most or n_targets) * _steps(work, n_rows, terms, n_targets)
         for most, work in SCHEDULE
@@ -58,7 +59,7 @@ def cost(question: Question, options: Options) -> Cost:
 
 def _steps(work: float, n_rows: int, n_terms: int, n_targets: int) -> float:
     """Few rows give a flat posterior, which few steps cover; few targets can afford many."""
-    work *= min(max(n_rows / 100, 0.3), 1) * min(max(50 / n_targets, 1), 5)
+    work *= min(max(n_rows / 100, 0.15), 1) * min(max(50 / n_targets, 1), 5)
     return min(max(work / n_terms, FEWEST_STEPS), MOST_STEPS)
 
 

@@ -12,6 +12,8 @@ PANEL = 64
 # The response curves are sigmoids, centred at these fractions of a regulator's range.
 CURVES = (0.0, 0.25, 0.5, 0.75, 1.0)
 STEEPNESS = 3.5
+# Fewer rows than this cannot tell more than a saturating curve from an accelerating one.
+FEW_ROWS, FEW_CURVES = 24, (0.25, 0.75)
 # Sizes of a stimulus and of a knockout's own term, against a regulator of unit variance.
 STIMULUS_SIZE = 2.0
 KNOCKOUT_SIZE = 3.0
@@ -70,11 +72,15 @@ def lagged(rows: Rows, profiles: Floats, lag: float) -> Floats:
     return protein
 
 
+def curve_centres(n_rows: int) -> tuple[float, ...]:
+    return FEW_CURVES if n_rows < FEW_ROWS else CURVES
+
+
 def response_curves(protein: Floats) -> list[Floats]:
-    """One standardised rows x regulators matrix for each of `CURVES`."""
+    """One standardised rows x regulators matrix for each curve."""
     low, high = np.quantile(protein, [0.01, 0.99], axis=0).astype(np.float32)
     position = (protein - low) / (high - low + 1e-6)
-    return [standardise(np.tanh((position - centre) * STEEPNESS)) for centre in CURVES]
+    return [standardise(np.tanh((position - centre) * STEEPNESS)) for centre in curve_centres(len(protein))]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import networkx as nx
 import numpy as np
-import pandas as pd
 import pytest
 
 from regulode import InputError, Network
@@ -51,7 +50,7 @@ def test_scores_read_back_exactly(tmp_path, dtype):
     scores = np.sort(np.concatenate([scores, np.nextafter(scores, 0)]))[::-1]
     zeros = np.zeros(len(scores), np.int8)
     Network(("A", "B"), zeros, zeros + 1, {"score": scores, "sign": zeros}).write(tmp_path / "e")
-    back = pd.read_csv(tmp_path / "e", sep="\t", float_precision="round_trip").score.to_numpy()
+    back = np.loadtxt(tmp_path / "e", skiprows=1, usecols=2)
     np.testing.assert_array_equal(back.astype(dtype), scores)
 
 

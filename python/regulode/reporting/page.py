@@ -18,7 +18,7 @@ from regulode.reporting.table import edge_table
 from regulode.scoring import score
 from regulode.study.names import counted
 
-REGULATORS_LISTED, TARGETS_LISTED, GENES_LISTED = 15, 12, 100
+REGULATORS_LISTED, TARGETS_LISTED, GENES_LISTED = 15, 8, 100
 
 
 def report(

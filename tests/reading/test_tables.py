@@ -9,6 +9,7 @@ import pytest
 
 import regulode as rg
 from regulode.io import tables, text
+from regulode.reading import ask
 
 
 def padded(line, csv):
@@ -56,6 +57,7 @@ def test_values_are_those_of_the_file(matrix, sheet, write):
 def test_r_header_gzip_xlsx_and_names_in_the_last_column(matrix, sheet, write, tmp_path, same):
     clean = rg.read(matrix, samples=sheet)
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        pd.DataFrame({"Exported": ["today"]}).to_excel(book, sheet_name="cover")
         matrix.to_excel(book, sheet_name="values", startrow=2)
         sheet.to_excel(book, sheet_name="samples", index=False)
     for path in (
@@ -136,3 +138,57 @@ def test_files_that_cannot_be_opened(write, tmp_path, monkeypatch):
     for large in (write(packed, "large.gz"), write("A,1\n" * 99)):
         with pytest.raises(rg.InputError, match="the limit"):
             rg.read(large)
+
+
+@pytest.mark.parametrize("mark", ",.")
+def test_counts_with_thousands_separators(mark, write):
+    counts = np.random.default_rng(8).integers(100, 3000, (20, 3))
+    lines = [f"g{i}\t" + "\t".join(f"{n:,}" for n in row) for i, row in enumerate(counts)]
+    table = tables.read_table(write("\n".join(["g\ta\tb\tc", *lines]).replace(",", mark)))
+    np.testing.assert_array_equal(table.numbers([1, 2, 3]), counts)
+
+
+def test_three_decimals_beside_times_in_the_hundreds(write):
+    lines = [f"{100 + i}\t{200 + i}\t{1.001 + i:.3f}" for i in range(20)]
+    assert tables.read_table(write("\n".join(["a\tb\tc", *lines]))).numbers([2])[0, 0] == 1.001
+
+
+def test_what_only_late_rows_show(write):
+    early = "".join(f"c{i};{i};\n" for i in range(300))
+    table = tables.read_table(write(f"left;right\n{early}last;;0,5\n"))
+    assert table.header == ["", "left", "right"]
+    assert table.numbers([2])[-1, 0] == 0.5
+    assert tables.read_table(write(f"cell;left\n{early}")).header == ["cell", "left"]
+
+
+DAMAGED = {
+    "expression": "gene,a,b,c,d\nA,1.5,2,3,4\nB,4,3,2.5,7\nC,1,9,2,4.5\n",
+    "samples": "sample,time,condition,batch,perturbed\na,0,x,1,\nb,1h,x,2,\nc,0,y,2,A\nd,1h,y,1,A\n",
+    "regulators": "TF\nA\nB\n",
+    "knockouts": "strain\tA\tB\tC\nwt\t1\t2\t3\nA(-/-)\t0\t2\t1\n",
+    "prior": "source,target,weight\nA,B,1\nB,C,-1\n",
+    "series": "time\tA\tB\n0\t1.5\t2\n1\t2\t3\n0\t1\t1\n1\t3\t2.5\n",
+}
+
+
+@pytest.mark.parametrize("damaged", DAMAGED)
+def test_a_damaged_file_gives_a_study_or_a_message(damaged, write):
+    rng = np.random.default_rng(7)
+    files = {name: write(content, f"{name}.csv") for name, content in DAMAGED.items()}
+    series = files.pop("series")
+    pieces = ["", "", ",", "\t", ";", "\n", '"', " ", "#", "NA", "-", "0", "time", "1e999", "é"]
+    refused = 0
+    for _ in range(40):
+        content = DAMAGED[damaged]
+        for start in rng.integers(0, len(content), rng.integers(1, 4)):
+            end = start + rng.choice([0, 1, 3, 12])
+            content = content[:start] + rng.choice(pieces) + content[end:]
+        write(content, f"{damaged}.csv")
+        try:
+            study = (ask(series) if damaged == "series" else ask(**files)).study
+        except rg.InputError:
+            refused += 1
+        else:
+            assert not np.isinf(study.values).any()
+            assert (np.nanmax(study.values, axis=0) > np.nanmin(study.values, axis=0)).all()
+    assert 0 < refused < 40

@@ -140,7 +140,12 @@ def _is_matrix(table: Table) -> bool:
 
 def _from_matrix(table: Table, regulators_in: Axis | None) -> EdgeList:
     labelled = table.text_columns() == [0] or len(table.header) != len(table)
-    values = np.nan_to_num(table.numbers(range(labelled, len(table.header))))
+    values = table.numbers(range(labelled, len(table.header)))
+    if (infinite := np.isinf(values).any(axis=1)).any():
+        raise InputError(
+            f"{table.place(int(infinite.argmax()))}: a weight is infinite. Correct it."
+        )
+    values = np.nan_to_num(values)
     columns = table.header[labelled:]
     rows = table.text(0) if labelled else columns
     if regulators_in is None and heading_key(table.header[0]) in _REGULATOR:

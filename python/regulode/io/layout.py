@@ -178,20 +178,32 @@ class NumberMarks:
                 continue
             if any(other in cell or cell.count(mark) > 1 for cell in marked):
                 return cls(other, mark)
-            if mark == "." and layout.delimiter != ";":
-                continue
             plain = [cell for cell in numbers if mark not in cell]
-            # Many whole numbers in the hundreds, none above, and never one or two decimals.
-            hundreds = sum(len(cell) == 3 for cell in plain)
-            counts = len(marked) >= 10 and hundreds > len(layout.rows) and max(map(len, plain)) == 3
-            if counts or any(other in cell for cell in plain):
+            # Never one or two decimals, and beside whole numbers that stop at 999: thousands.
+            counts = len(marked) >= 10 and max(map(len, plain), default=0) == 3
+            if counts and _beside_hundreds(layout, mark):
+                return cls(other, mark)
+            if any("." in cell for cell in plain):
                 return cls(other, mark)
             if mark == "," and layout.delimiter != ";":
                 return cls()
-        return cls("," if len(commas) > len(points) else ".")
+        usual = layout.delimiter == ";" and not points
+        return cls("," if len(commas) > len(points) or usual else ".")
 
     def plain(self, number: str) -> str:
         """With a decimal point and nothing between the thousands."""
         if self.thousands and is_number(number):
             number = number.replace(self.thousands, "")
         return number.replace(self.decimal, ".")
+
+
+def _beside_hundreds(layout: Layout, mark: str) -> bool:
+    """Whether most columns with this mark also have whole numbers of three digits."""
+    marked, hundreds = set(), set()
+    for row in layout.rows:
+        for column, cell in enumerate(row.cells[:_HEAD_CELLS]):
+            if mark in cell and is_number(cell):
+                marked.add(column)
+            elif len(cell) == 3 and cell.isdigit():
+                hundreds.add(column)
+    return 2 * len(marked & hundreds) > len(marked)

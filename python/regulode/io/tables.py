@@ -111,8 +111,10 @@ def parse_table(
         header, rows = list(map(clean_name, rows[0].cells)), rows[1:]
     if not rows:
         raise NoRowsError(f"{name} has a header but no rows. Check that it was saved in full.")
-    if header and 2 * sum(row.filled == len(header) + 1 for row in rows) > len(rows):
-        header.insert(0, "")  # R writes no heading above the row names.
+    # R writes no heading above the row names. Others end each row but the first with a delimiter.
+    longer = header and 2 * sum(len(row.cells) == len(header) + 1 for row in rows) > len(rows)
+    if longer and any(row.filled > len(header) for row in rows):
+        header, longer = ["", *header], False
     header += [""] * (max(len(row.cells) for row in rows) - len(header))
 
     as_text = {0, *(i for i, heading in enumerate(header) if numeric and not numeric(heading))}
@@ -122,7 +124,10 @@ def parse_table(
         if any(some) and not any(map(is_number, some)):
             as_text.add(column)  # Among names, NA is a name.
     body = _Body(content, name, replace(layout, rows=rows))
-    table = _tidy(body.parse(header, as_text))
+    table = body.parse(header, as_text)
+    if longer and any(table.text(len(header) - 1)):
+        table = replace(table, header=["", *header[:-1]])
+    table = _tidy(table)
     if table.header[-1] and len(table.header) - 1 not in table.unparsed:
         body.refuse_short_rows(table)
     return table
@@ -234,7 +239,7 @@ class _Body:
 def _tidy(table: Table) -> Table:
     """Drop comments, empty rows, repeated headers, totals, and empty columns with no heading."""
     first, typed, header = table.text(0), table.cells(0), table.header
-    dropped = [
+    dropped = {
         row
         for row, cell in enumerate(first)
         if (cell[:1] in "#`" or cell == header[0])
@@ -243,15 +248,13 @@ def _tidy(table: Table) -> Table:
             or not any(cells := table.row_text(row))
             or cells == header
         )
-    ]
-    last = max(
-        set(range(max(len(first) - len(dropped) - 1, 0), len(first))) - set(dropped), default=0
-    )
+    }
+    last = next((row for row in reversed(range(len(first))) if row not in dropped), 0)
     if last and first[last].lower().rstrip(":") in _TOTALS:
         note(f"{table.place(last)}: left out the row of totals.")
-        dropped.append(last)
+        dropped.add(last)
     if dropped:
-        table = table.rows(np.delete(np.arange(len(table)), dropped))
+        table = table.rows(np.delete(np.arange(len(table)), list(dropped)))
     if not len(table):
         raise InputError(f"{table.name} has no rows. Check that it was saved in full.")
     kept = [

@@ -16,6 +16,8 @@ from regulode.errors import InputError
 from regulode.io.atomic import FilePath
 from regulode.notes import note
 
+_MOST_COVER_ROWS = 3
+"""A worksheet with so few rows is passed over if a longer one follows."""
 MOST_BYTES = 4_000_000_000
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 """In order of preference, since nearly any bytes are valid in the last."""
@@ -70,18 +72,22 @@ def _worksheet_text(name: str, wanted: str | None) -> str:
         titles = [sheet.title for sheet in book.worksheets]
         if wanted is not None and wanted not in titles:
             raise InputError(f"{name} has no worksheet {wanted!r}. It has: {', '.join(titles)}.")
-        for title in titles if wanted is None else [wanted]:
+        shown = [title for title in titles if book[title].sheet_state == "visible"]
+        taken, rows = "", []
+        for title in shown if wanted is None else [wanted]:
             book[title].reset_dimensions()  # Some programs write a wrong size.
-            rows = [[_as_shown(cell) for cell in row] for row in book[title].values]
-            if not any(map(any, rows)):
-                continue
-            if wanted is None and len(titles) > 1:
-                note(f"{name}: took the worksheet {title!r}. To take another, give {name}#NAME.")
-            width, text = max(map(len, rows)), io.StringIO()
-            writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-            writer.writerows(row + [""] * (width - len(row)) for row in rows)
-            return text.getvalue()
-        return ""
+            cells = [[_as_shown(cell) for cell in row] for row in book[title].values]
+            is_table = sum(map(any, cells)) > _MOST_COVER_ROWS
+            if is_table or not any(map(any, rows)):
+                taken, rows = title, cells
+            if is_table:
+                break
+        if wanted is None and len(titles) > 1:
+            note(f"{name}: took the worksheet {taken!r}. To take another, give {name}#NAME.")
+        width, text = max(map(len, rows), default=0), io.StringIO()
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        writer.writerows(row + [""] * (width - len(row)) for row in rows)
+        return text.getvalue()
     finally:
         book.close()
 

@@ -2,6 +2,8 @@
 
 XGBoost gets the best of it: one plain call for each target, with no shuffling of columns, reading
 or writing. It is timed on some trees of a few targets, and scaled to all trees of all targets.
+On large shapes both sides grow fewer trees, which counts against the command: its start-up,
+reading and writing stay the same.
 """
 
 import argparse
@@ -24,6 +26,8 @@ from regulode.study import Question
 from regulode.synthetic import hill_network, time_series
 
 SHAPES = ["20x100", "20x2000", "48x1600", "200x100", "200x1000", "1000x100", "1000x2000"]
+MOST_WORK = 5e10
+"""Samples x regulators x genes x trees: about 20 seconds of the native engine."""
 
 
 def xgboost_cpu_seconds(question: Question, budget: float = 2.0) -> float:
@@ -52,10 +56,13 @@ def compare(shape: str, folder: Path, levels: list[str], threads: bool) -> list[
     files = time_series(network, series=series, times=samples // series).write(folder)
     infer = ["infer", files["expression"], "--regulators", files["regulators"]]
     infer += ["--method", "pfbnet", "--engine", "native", "-o", folder / "edges.tsv"]
+    trees = min(Boosting().trees, int(MOST_WORK / (samples * regulators * genes)))
+    infer += ["--trees", trees]
 
     baseline = xgboost_cpu_seconds(ask(files["expression"], regulators=files["regulators"]))
+    baseline *= trees / Boosting().trees
     runs = [command(*infer, "--threads", 1, env={"REGULODE_SIMD": level}) for level in levels]
-    row: list[object] = [samples, regulators, genes, f"{baseline:,.0f} s"]
+    row: list[object] = [samples, regulators, genes, trees, f"{baseline:,.0f} s"]
     row += [f"{run.cpu_seconds:.1f} s, {baseline / run.cpu_seconds:.0f}x" for run in runs]
     if threads:
         two = command(*infer, "--threads", 2, env={"REGULODE_SIMD": levels[0]})
@@ -70,7 +77,7 @@ def main() -> None:
     parser.add_argument("--threads", action="store_true", help="also time two threads against one")
     arguments = parser.parse_args()
     logging.getLogger("regulode").setLevel(logging.WARNING)
-    header = ["Samples", "Regulators", "Genes", "XGBoost", *arguments.levels]
+    header = ["Samples", "Regulators", "Genes", "Trees", "XGBoost", *arguments.levels]
     with TemporaryDirectory() as folder:
         print_table(
             header + ["Two threads"] * arguments.threads,

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,22 +13,22 @@ class Usage(NamedTuple):
     peak_mib: float
 
 
+# A process starts with its parent's peak memory, so a small launcher stands between them.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+unit = 2**20 if sys.platform == "darwin" else 2**10
+print(used.ru_utime + used.ru_stime, time.perf_counter() - started, used.ru_maxrss / unit)
+"""
+
+
 def measure(*arguments: object, env: Mapping[str, str] | None = None) -> Usage:
     """Run Python with these arguments in a new process, start-up included."""
-    started = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *map(str, arguments)],
-        env={**os.environ, **(env or {})},
-        stdout=subprocess.DEVNULL,
-    )
-    _, status, used = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, process.args)
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Usage(
-        used.ru_utime + used.ru_stime, time.perf_counter() - started, used.ru_maxrss / unit
-    )
+    launch = [sys.executable, "-S", "-c", _LAUNCHER, sys.executable, *map(str, arguments)]
+    figures = subprocess.check_output(launch, env={**os.environ, **(env or {})})
+    return Usage(*map(float, figures.split()))
 
 
 def command(*arguments: object, env: Mapping[str, str] | None = None) -> Usage:

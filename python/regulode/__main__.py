@@ -1,3 +1,3 @@
-from regulode.cli import main
+from regulode.cli import run
 
-main(prog_name="regulode")
+run()

@@ -1,5 +1,7 @@
 """The command line. Commands import their work when they run, so that help is instant."""
 
+import atexit
+import gc
 import logging
 import os
 from typing import Any
@@ -39,8 +41,16 @@ class _Commands(click.Group):
 def main(quiet: bool) -> None:
     """Infer gene regulatory networks and ODE models from expression time courses."""
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+def run() -> None:
+    """The program: `main`, in a process that is ours to tune."""
     # The runner owns the threads. Without this, loading NumPy starts one more for each core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Searching the imported modules for garbage, as they load and at exit, slows every short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    main(prog_name="regulode")
 
 
 main.add_command(infer)

@@ -28,7 +28,7 @@ def check_output(path: FilePath, *inputs: object) -> None:
             and path.samefile(source)
         ):
             raise InputError(f"{path} is an input of this run. Give another name for the output.")
-    if not _is_stream(path):
+    if not is_stream(path):
         with named_errors(path):
             draft = _draft_of(path)
             draft.touch()
@@ -40,7 +40,7 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
     """Open a binary file that takes the place of ``path`` only if the block ends without error."""
     path = Path(path)
     with named_errors(path):
-        if _is_stream(path):
+        if is_stream(path):
             with path.open("ab") as stream:
                 yield stream
             return
@@ -57,7 +57,7 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
             draft.unlink(missing_ok=True)
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """A pipe or a device, such as /dev/stdout, is written to and never replaced."""
     descriptor = path == Path("/dev/stdout") or path.parent.name == "fd"
     return path.exists() and (not path.is_file() or (descriptor and path.is_symlink()))

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from regulode.io.atomic import FilePath, atomic_write
+from regulode.io.atomic import FilePath, atomic_write, is_stream
 from regulode.notes import note
 
 FORMAT_VERSION = 1
@@ -33,14 +33,14 @@ class Fingerprint:
 
 
 def record_path(output: FilePath) -> Path:
-    """Beside the file itself, if ``output`` is a link such as a redirected /dev/stdout."""
+    """Beside the file itself, if ``output`` is a link."""
     output = Path(output)
     return Path(f"{output.resolve() if output.is_symlink() else output}.run.json")
 
 
 def write_record(output: FilePath, run: Mapping[str, Any], fingerprint: Mapping[str, int]) -> None:
     """Keep ``run`` beside ``output``, unless that is a pipe or a device."""
-    if Path(output).is_file():
+    if not is_stream(Path(output)):
         content = {"format_version": FORMAT_VERSION, "output": fingerprint, "run": dict(run)}
         with atomic_write(record_path(output)) as file:
             file.write(json.dumps(content).encode() + b"\n")

@@ -129,7 +129,7 @@ def test_the_lag_is_learned():
         text = notes(infer(time_series(slow, series=6, noise=Noise(0.03, 0.03)).expression))
         return float(text.split("lag of about ")[1].split()[0])
 
-    assert 3 * lag(0.2) < lag(2.0)
+    assert 3 * lag(0.5) < lag(4.0)
 
 
 def test_steady_states_alone_give_a_network_and_a_warning():
@@ -139,6 +139,8 @@ def test_steady_states_alone_give_a_network_and_a_warning():
     network = infer(table, genes_in="columns")
     first = network.edges.iloc[0]
     assert ({first.regulator, first.target}, first.sign) == ({"A", "B"}, -1)
+    assert 0.4 < first.probability <= 0.5
+    assert infer(table, genes_in="columns", regulators="A,C,D").edges.probability[0] > 0.8
     assert "directions are weakly supported" in notes(network)
 
 

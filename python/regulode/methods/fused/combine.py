@@ -67,3 +67,12 @@ def calibrate(
     target, regulator = np.intersect1d(problem.targets, problem.regulators, return_indices=True)[1:]
     probability[target, regulator] = 0
     return probability
+
+
+def direction_factors(problem: Problem, last: Round) -> Floats:
+    """For each target, the chance that an edge found for it does not run the other way.
+
+    That is a half where the target could be a regulator too, and the data are blind to direction.
+    """
+    reversible = np.isin(problem.targets, problem.regulators)
+    return (1 - reversible * problem.rows.blindness(last.lag) / 2).astype(np.float32)

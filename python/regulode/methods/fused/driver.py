@@ -8,8 +8,8 @@ import numpy as np
 from regulode.arrays import Array
 from regulode.errors import InputError
 from regulode.methods.boosting import cpu_seconds
-from regulode.methods.fused.combine import calibrate
-from regulode.methods.fused.findings import tell_findings
+from regulode.methods.fused.combine import calibrate, direction_factors
+from regulode.methods.fused.findings import tell_findings, tell_support
 from regulode.methods.fused.groups import look_alikes
 from regulode.methods.fused.learning import Learner
 from regulode.methods.fused.options import Options
@@ -53,6 +53,7 @@ def cost(question: Question, options: Options) -> Cost:
     seconds = options.effort * steps * terms * (1e-9 + 1e-11 * n_rows) + 2 * cpu_seconds(
         BOOSTING, options.engine, n_rows, pairs
     )
+    seconds += 2.5e-7 * pairs
     tables = max(28 * pairs, 60 * learning_pairs)
     return Cost(seconds, tables + 20 * n_rows * terms + 6 * study.values.nbytes)
 
@@ -80,6 +81,8 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
     doubt = last.doubt * options.coexpression
     boosting *= 1 - doubt / 2
     probability = calibrate(problem, last, fitted, boosting, doubt)
+    strongest = probability.max(axis=1)
+    probability *= direction_factors(problem, last)[:, None]
     tables: dict[str, Array] = {
         "score": probability,
         "sign": np.sign(fitted["effects"]).astype(np.int8),
@@ -100,7 +103,8 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
     for number, members in enumerate(groups, start=1):
         numbers[members] = number
     tables["group"] = np.broadcast_to(numbers, probability.shape)
-    tell_findings(question, problem, last, doubt, probability, groups)
+    tell_findings(question, problem, last, doubt, groups)
+    tell_support(probability, strongest)
     return tables
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from regulode.arrays import Floats, Indices
 from regulode.methods.fused.rounds import Problem, Round
+from regulode.methods.fused.rows import INSTANT_LAG
 from regulode.notes import note
 from regulode.study import Question
 
@@ -15,16 +16,16 @@ def tell_findings(
     problem: Problem,
     last: Round,
     doubt: float,
-    probability: Floats,
     groups: list[Indices],
 ) -> None:
     """One note for each thing that bears on how the list should be read."""
     study, rows = question.study, problem.rows
-    if rows.courses:
-        lag = f"{float(f'{last.lag * rows.time_step:.2g}'):g} {study.time_unit or 'time units'}"
-        note(f"Regulators act with a lag of about {lag}.")
-    elif problem.baseline is None:
-        note("With no time course and no perturbed gene, directions are weakly supported.")
+    if rows.blindness(last.lag) > 0.5:
+        lack = "no lag that the samples can show" if rows.courses else "no time course"
+        note(f"With {lack} and few or no perturbed genes, directions are weakly supported.")
+    elif rows.courses and last.lag > INSTANT_LAG:
+        lag = float(f"{last.lag * rows.time_step:.2g}")
+        note(f"Regulators act with a lag of about {lag:g} {study.time_unit or 'time units'}.")
     if doubt > 0.5:
         note("A few regulators explain most targets poorly, so co-expression has more weight.")
     if len(problem.prior_edges):
@@ -44,10 +45,13 @@ def tell_findings(
             "Regulators that the data cannot tell apart share their probability, and a number in "
             f"the column 'group' ({len(groups):,} in all). {'; '.join(shown)}"
         )
-    likely = np.count_nonzero(probability > 0.5)
+
+
+def tell_support(probability: Floats, strongest: Floats) -> None:
+    """`strongest` holds each target's highest probability, whichever way that edge runs."""
     # Chance alone lifts an edge above a half for about one target in a hundred.
-    if likely > 0.05 * len(probability) or probability.max() > 0.8:
-        note(f"Edges with a probability above 0.5: {likely:,}.")
+    if np.mean(strongest > 0.5) > 0.05 or strongest.max() > 0.8:
+        note(f"Edges with a probability above 0.5: {np.count_nonzero(probability > 0.5):,}.")
     else:
         note(
             "The data support no single edge beyond chance: the highest probability is "

@@ -37,8 +37,6 @@ STIMULUS_RATE = 0.05
 # Targets with one regulator repeat each other's errors, so their evidence for a hub does not count
 # in full. It counts half as much again at this number of rows, below which chance makes hubs.
 HUB_POWER, HUB_ROWS = 0.8, 80
-# A lag below this many median gaps is lost between the samples.
-INSTANT_LAG = 0.12
 # No one target is sure enough of an edge to count for more than this log Bayes factor.
 FACTOR_LIMIT = 8.0
 # Knockout rows are in the likelihood too, so their Bayes factors never count in full.
@@ -102,12 +100,8 @@ class Learner:
         )
 
     def _doubt(self, last: Round, in_degree: float) -> float:
-        """Grows with both signs of a compendium that has hidden causes: many regulators always seem
-        needed, and neither a lag nor a perturbation helps to tell cause from effect.
-        """
-        rows = self.problem.rows
-        instant = 1 / (1 + (self.lag / INSTANT_LAG) ** 4) if rows.courses else 1.0
-        limit = instant * (1 - len(np.unique(rows.perturbed[:, 0])) / len(rows.parents))
+        """Grows while many regulators always seem needed, which points to hidden causes."""
+        limit = self.problem.rows.blindness(self.lag)
         change = np.log(max(in_degree, 1e-3) / PLAUSIBLE_IN_DEGREE)
         return round(float(np.clip(last.doubt + change, 0, limit)), 2)
 

@@ -11,6 +11,8 @@ from regulode.study import Study
 
 # More unperturbed steady states than this under one label are a cohort and not replicates.
 MOST_REPLICATES = 8
+# A lag below this many median gaps is lost between the samples.
+INSTANT_LAG = 0.12
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,11 @@ class Rows:
             1 / np.maximum(self.counts[:, genes], 1), 0
         )
         return variance
+
+    def blindness(self, lag: float) -> float:
+        """From 0 to 1: how far neither a lag nor a perturbation tells cause from effect."""
+        instant = 1 / (1 + (lag / INSTANT_LAG) ** 4) if self.courses else 1.0
+        return instant * (1 - len(np.unique(self.perturbed[:, 0])) / len(self.parents))
 
     @property
     def steady(self) -> Flags:

@@ -80,7 +80,10 @@ def response_curves(protein: Floats) -> list[Floats]:
     """One standardised rows x regulators matrix for each curve."""
     low, high = np.quantile(protein, [0.01, 0.99], axis=0).astype(np.float32)
     position = (protein - low) / (high - low + 1e-6)
-    return [standardise(np.tanh((position - centre) * STEEPNESS)) for centre in curve_centres(len(protein))]
+    return [
+        standardise(np.tanh((position - centre) * STEEPNESS))
+        for centre in curve_centres(len(protein))
+    ]
 
 
 @dataclass(frozen=True)

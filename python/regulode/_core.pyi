@@ -98,7 +98,7 @@ def joint_step(
 ) -> tuple[Array, float]: ...
 def search_structures(
     design: tuple[list[list[float]], int, Array, Array, int],
-    targets: tuple[Array, Array, float, Array, Array, Array, list[float]],
+    targets: tuple[Array, Array, float, Array, Array, Array, Array],
     firsts: Array,
     settings: tuple[list[tuple[float, float, float, float]], int, float, int],
     control: Control,

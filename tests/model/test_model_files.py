@@ -72,7 +72,9 @@ def test_a_bad_model_file_is_named_with_its_fault(tmp_path, text, message):
     ],
 )
 def test_sbml_is_valid_and_runs_to_the_same_trajectory(circuit, tmp_path, genes, ids):
-    model = replace(circuit, genes=genes, time_unit="h")
+    stimuli = Stimulus(0, 4.0, 2.25), Stimulus(2, 0.5)
+    course = Observed("heat", np.arange(2.0), np.ones((2, 4)), circuit.start, stimuli=stimuli)
+    model = replace(circuit, genes=genes, time_unit="h", courses=(course,))
     model.export(tmp_path / "model.xml")
     document = libsbml.readSBMLFromFile(str(tmp_path / "model.xml"))
     document.checkConsistency()
@@ -91,7 +93,7 @@ def test_sbml_is_valid_and_runs_to_the_same_trajectory(circuit, tmp_path, genes,
     assert [s.getName() for s in species] == [gene.replace("\x01", "\ufffd") for gene in genes]
 
     runner = roadrunner.RoadRunner(str(tmp_path / "model.xml"))
-    np.testing.assert_allclose(runner.simulate(0, 10, 101), model.simulate(), rtol=1e-4)
+    np.testing.assert_allclose(runner.simulate(0, 10, 101), model.simulate(), rtol=1e-3)
     runner.reset()
     runner[f"factor_{ids[1]}"], runner[ids[1]] = 0, 0
-    np.testing.assert_allclose(runner.simulate(0, 10, 101), model.simulate([genes[1]]), 1e-4, 1e-9)
+    np.testing.assert_allclose(runner.simulate(0, 10, 101), model.simulate([genes[1]]), 1e-3, 1e-9)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from regulode import InputError
-from regulode.model import Kinetics, Refit, SimulationError, SSystem
+from regulode.model import Kinetics, Observed, Refit, SimulationError, SSystem, Stimulus
 
 
 @pytest.fixture
@@ -97,3 +97,22 @@ def test_equations_show_every_term(circuit):
         ["A", "B", 0.8, 1],
         ["C", "A", 0.3, -1],
     ]
+
+
+def test_stimuli_act_in_their_course_and_by_default_if_all_courses_have_them(chain):
+    pulse, lasting = Stimulus(3, 3.0, until=1.0), Stimulus(0, 2.0)
+    data = np.array([0.0, 4]), np.ones((2, 4)), np.ones(4)
+    control = Observed("control", *data, stimuli=(pulse,))
+    treated = Observed("drug 1", *data, condition="drug", stimuli=(lasting, pulse))
+    model = replace(chain, courses=(control, treated))
+    table = model.simulate(until=2, points=4)
+    peak = 3 - 2 / np.e
+    rising, falling = 3 - 2 * np.exp(-2 / 3), 1 + (peak - 1) * np.exp([-1 / 3, -1])
+    np.testing.assert_allclose(table["D"], [1, rising, *falling], rtol=1e-6)
+    np.testing.assert_allclose(model.simulate(start="steady")["D"], 1, rtol=1e-6)
+    np.testing.assert_allclose(model.simulate(steady_state=True), [[2, 4, 2, 1]], rtol=1e-6)
+    at_rest = model.simulate(course="drug", steady_state=True)
+    np.testing.assert_allclose(at_rest, [[4, 16, 0.5, 1]], rtol=1e-6)
+    assert "Stimuli in drug 1: A x2\nStimuli in every course: D x3 until 1" in repr(model)
+    with pytest.raises(InputError, match=r"no course named 'heat'. It has control, drug 1"):
+        model.simulate(course="heat")

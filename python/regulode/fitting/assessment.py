@@ -80,6 +80,11 @@ def _quality(study: Study, fit: Fit, observed: Floats, kept: tuple[Observed, ...
 
 def _warn(model: SSystem) -> None:
     assert model.quality is not None
+    if len(model.genes) > 1 and model.edges.empty:
+        note(
+            "The data supports no regulation, so a knockout will change no other gene. Give more "
+            "courses or knockouts, or edges that you trust (--edges)."
+        )
     if poor := int((model.quality["r2"] < _POOR_R2).sum()):
         note(
             f"For {poor:,} of {len(model.genes):,} genes the fit explains under {_POOR_R2:.0%} of "
@@ -89,5 +94,6 @@ def _warn(model: SSystem) -> None:
         model.simulate(steady_state=True)
     except SimulationError as error:
         note(
-            f"Left unperturbed, the fitted model has no steady state: {model.genes[error.gene]} {error.kind}."
+            "Left unperturbed, the fitted model has no steady state: "
+            f"{model.genes[error.gene]} {error.kind}."
         )

@@ -19,6 +19,10 @@ MOST_GENES = 3000
 CANDIDATES = 20
 ALL_PAIRS_UP_TO = 50
 """With more candidate regulators than this, `infer` makes a shortlist."""
+_USUAL_REGULATORS = 2.0
+"""Of a gene. Candidates that nothing ranks share this many."""
+_LISTED = 0.9
+"""The most that being on a list says for an edge."""
 _ODDS_PER_SQUARED_RANK = 0.1
 """Against an edge, from its rank among those of its target."""
 
@@ -106,7 +110,9 @@ def _chances(
     np.maximum.at(table, pairs, weights.astype(np.float32))
     np.fill_diagonal(table, 0)
     if not weights.size or weights.min() == weights.max():
-        return (table > 0) / np.float32(1 + np.count_nonzero(table, axis=1, keepdims=True))
+        rivals = np.count_nonzero(table, axis=1, keepdims=True)
+        even: Floats = (table > 0) * np.minimum(_USUAL_REGULATORS / np.maximum(rivals, 1), _LISTED)
+        return even.astype(np.float32)
     order = np.argsort(-table, axis=1, kind="stable")[:, :most]
     best = np.take_along_axis(table, order, axis=1)
     if not are_probabilities:

@@ -12,7 +12,7 @@ from regulode.model import Fit, Refit
 from regulode.notes import logger, note
 from regulode.study import Study
 
-_FEWEST_COURSES_TO_FLIP_WHOLE = 6
+_MOST_TAKEN = 0.75
 
 
 def resample(
@@ -22,16 +22,15 @@ def resample(
     if not count:
         return ()
     note(f"Refitting on {count:,} resampled copies of the data.")
-    fitted, blocks = _fitted(study, fit)
-    roots = np.sqrt(np.maximum(study.values, 0))
-    lowest = np.fmin.reduce(roots, axis=0)
-    mirrored = np.maximum(2 * np.sqrt(np.maximum(fitted, 0)) - roots, lowest) ** 2
-    mirrored = np.where(np.isnan(fitted), study.values, mirrored)
+    fitted, roots = np.sqrt(_fitted(study, fit)), np.sqrt(np.maximum(study.values, 0))
+    fitted = np.where(np.isnan(fitted), roots, fitted)
+    residuals = (roots - fitted) * _widening(study, fit)
+    blocks, lowest = _blocks(study, residuals), np.fmin.reduce(roots, axis=0)
     refits = []
     for number in range(1, count + 1):
         random = np.random.default_rng([seed, number])
-        flipped = random.random((blocks.max() + 1, len(study.genes))) < 0.5
-        values = np.where(flipped[blocks], mirrored, study.values)
+        signs = random.choice([-1, 1], (blocks.max() + 1, len(study.genes)))[blocks]
+        values = np.maximum(fitted + signs * residuals, lowest) ** 2
         with _unspoken():
             found = refit(replace(study, values=values), int(random.integers(2**63)))
         refits.append(Refit(found.kinetics, found.stimuli))
@@ -49,18 +48,38 @@ def _unspoken() -> Iterator[None]:
         logger.removeFilter(nothing)
 
 
-def _fitted(study: Study, fit: Fit) -> tuple[Floats, Indices]:
-    """Each sample's fitted levels, and a number that samples share if they flip together.
-
-    Where courses are many, each flips whole, which keeps the errors that persist through it.
-    """
-    fitted, blocks = np.full(study.values.shape, np.nan), np.arange(len(study.samples))
+def _fitted(study: Study, fit: Fit) -> Floats:
+    """Samples x genes, NaN for a sample that the method did not use."""
+    fitted = np.full(study.values.shape, np.nan)
     if fit.steady is not None:
         fitted[np.isnan(study.times)] = fit.steady
-    whole = len(study.courses) >= _FEWEST_COURSES_TO_FLIP_WHOLE
-    for index, (course, levels) in enumerate(zip(study.courses, fit.courses, strict=True)):
+    for course, levels in zip(study.courses, fit.courses, strict=True):
         for rows, state in zip(course.samples, levels, strict=True):
             fitted[rows] = state
-            if whole and len(rows) == 1:
-                blocks[rows] = len(study.samples) + index
-    return fitted, blocks
+    return np.maximum(fitted, 0)
+
+
+def _widening(study: Study, fit: Fit) -> Floats:
+    """Residuals are smaller than the noise, by the share of the samples that parameters took up."""
+    orders = np.count_nonzero(fit.kinetics.g, axis=1) + np.count_nonzero(fit.kinetics.h, axis=1)
+    taken = (orders + 2 + len(study.courses)) / len(study.samples)
+    factors: Floats = (1 - np.minimum(taken, _MOST_TAKEN)) ** -0.5
+    return factors
+
+
+def _blocks(study: Study, residuals: Floats) -> Indices:
+    """For each sample, a number that it shares with those whose sign it takes.
+
+    Errors that persist in time must flip together, so a block is twice as long as they last.
+    """
+    runs = [np.concatenate(c.samples) for c in study.courses if all(len(r) == 1 for r in c.samples)]
+    blocks = np.arange(len(study.samples))
+    if runs:
+        known = np.nan_to_num(residuals)
+        products = sum((known[run[1:]] * known[run[:-1]]).sum(axis=0) for run in runs)
+        squares = sum((known[run] ** 2).sum(axis=0) for run in runs)
+        correlation = np.clip(np.median(products / np.where(squares, squares, 1)), 0, 0.9)
+        length = round(1 + 4 * correlation / (1 - correlation))
+        for run in runs:
+            blocks[run] = run[np.arange(len(run)) // length * length]
+    return blocks

@@ -8,10 +8,11 @@ import numpy as np
 
 from regulode.arrays import Floats
 from regulode.io.atomic import FilePath, atomic_write
-from regulode.model import SSystem
+from regulode.model import SSystem, Stimulus
 
 _SBML = "http://www.sbml.org/sbml/level3/version2/core"
 _MATHML = "http://www.w3.org/1998/Math/MathML"
+_TIME = "http://www.sbml.org/sbml/symbols/time"
 _VALID_ID = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400}
@@ -26,7 +27,7 @@ def write_sbml(model: SSystem, path: FilePath) -> None:
 
 class _Document:
     def __init__(self, model: SSystem) -> None:
-        self.kinetics = model.kinetics
+        self.kinetics, self.stimuli = model.kinetics, model.shared_stimuli
         self.taken = {gene for gene in model.genes if _VALID_ID.fullmatch(gene)}
         self.species = [g if _VALID_ID.fullmatch(g) else self.new_id(g) for g in model.genes]
         self.root = Element("sbml", xmlns=_SBML, level="3", version="2")
@@ -75,6 +76,9 @@ class _Document:
     def add_production(self, gene: int) -> None:
         kinetics = self.kinetics
         rate = self.power_law("alpha", kinetics.alpha[gene], "g", kinetics.g[gene], gene)
+        for stimulus in self.stimuli:
+            if stimulus.gene == gene:
+                rate = _apply("times", rate, self.stimulus(stimulus))
         if np.isfinite(kinetics.ceiling[gene]):
             share = _apply(
                 "divide", rate, self.parameter("ceiling", [gene], kinetics.ceiling[gene])
@@ -84,6 +88,18 @@ class _Document:
             rate = _apply("plus", self.parameter("basal", [gene], kinetics.basal[gene]), rate)
         rate = _apply("times", self.parameter("factor", [gene], 1.0), rate)
         self.add_reaction("production", "listOfProducts", gene, kinetics.g[gene], rate)
+
+    def stimulus(self, stimulus: Stimulus) -> Element:
+        factor = self.parameter("stimulus", [stimulus.gene], stimulus.factor)
+        if stimulus.until == np.inf:
+            return factor
+        now = Element("csymbol", encoding="text", definitionURL=_TIME)
+        now.text = "time"
+        acting = _apply("lt", now, self.parameter("until", [stimulus.gene], stimulus.until))
+        choice = Element("piecewise")
+        SubElement(choice, "piece").extend([factor, acting])
+        SubElement(choice, "otherwise").append(_leaf("cn", "1"))
+        return choice
 
     def add_degradation(self, gene: int) -> None:
         orders = self.kinetics.h[gene]

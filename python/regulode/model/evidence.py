@@ -12,7 +12,8 @@ class Fit:
     """The result of ``fit(study, candidates, options, runner, seed)`` in a method's module.
 
     ``candidates`` holds each edge's prior probability, ``[target][regulator]``, and 0 for an
-    edge that is ruled out. Genes are in the study's order, and levels on a linear scale in the study's units.
+    edge that is ruled out. Genes are in the study's order, and levels on a linear scale in the
+    study's units.
     """
 
     kinetics: Kinetics

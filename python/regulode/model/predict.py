@@ -8,15 +8,13 @@ import pandas as pd
 from regulode._core import Control
 from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
-from regulode.model.kinetics import Kinetics, SimulationError, Stimulus
-from regulode.model.scenario import Genes, Scenario, listed, positions
+from regulode.model.kinetics import Kinetics, SimulationError
+from regulode.model.scenario import Genes, Scenario, Stimuli, listed, positions
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem
-
-Stimuli = tuple[Stimulus, ...]
 
 POINTS = 101
 LEVEL = 0.9
@@ -56,11 +54,7 @@ def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: flo
     runs = []
     for refit in model.resamples:
         try:
-            stimuli = (
-                ()
-                if scenario.course is None or not refit.stimuli
-                else refit.stimuli[scenario.course]
-            )
+            stimuli = scenario.stimuli(refit.stimuli)
             runs.append(_solve(refit.kinetics, stimuli, scenario, times))
         except SimulationError:
             continue
@@ -125,7 +119,7 @@ def _levels(model: "SSystem", scenario: Scenario, times: Floats | None) -> Float
 
 
 def _stimuli(model: "SSystem", scenario: Scenario) -> Stimuli:
-    return () if scenario.course is None else model.courses[scenario.course].stimuli
+    return scenario.stimuli([course.stimuli for course in model.courses])
 
 
 def _solve(

@@ -11,6 +11,7 @@ import pandas as pd
 from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
 from regulode.model.evidence import Observed
+from regulode.model.kinetics import Stimulus
 from regulode.study.names import match_names, some
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ Genes = str | Iterable[str]
 Changes = Genes | Mapping[str, float]
 """`Genes`, each with an optional factor (``"A=0.2,B"``), or factors by name."""
 Start = str | Mapping[str, float] | pd.Series | pd.DataFrame | None
+Stimuli = tuple[Stimulus, ...]
 
 KNOCKDOWN = 0.5
 OVEREXPRESSION = 2.0
@@ -34,8 +36,15 @@ class Scenario:
     """On each gene's production."""
     settle_first: bool = False
     """Whether the unperturbed system comes to rest from `start` before time 0."""
-    course: int | None = None
-    """The course whose stimuli act."""
+    courses: Sequence[int] = ()
+    """The stimuli that these courses share act."""
+
+    def stimuli(self, by_course: Sequence[Stimuli]) -> Stimuli:
+        """Of the model, or of a refit."""
+        if not (self.courses and by_course):
+            return ()
+        first, *others = (by_course[course] for course in self.courses)
+        return tuple(stimulus for stimulus in first if all(stimulus in each for each in others))
 
     @classmethod
     def of(
@@ -64,7 +73,9 @@ class Scenario:
         factors = np.array([own.get(gene, 1.0) for gene in model.genes])
         factors[list(chosen)] = list(chosen.values())
         first = model.start if number is None else model.courses[number].start
-        return cls(_first_state(model, first, start), factors, isinstance(start, str), number)
+        by_default = range(len(model.courses)) if start is None else ()
+        courses = by_default if number is None else (number,)
+        return cls(_first_state(model, first, start), factors, isinstance(start, str), courses)
 
 
 def listed(names: Genes, known: Sequence[str] = ()) -> list[str]:

@@ -12,7 +12,7 @@ from regulode.io.atomic import FilePath
 from regulode.model import predict, text
 from regulode.model.evidence import Observed, Refit
 from regulode.model.kinetics import Kinetics
-from regulode.model.scenario import Changes, Genes, Scenario, Start
+from regulode.model.scenario import Changes, Genes, Scenario, Start, Stimuli
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -82,6 +82,11 @@ class SSystem:
         ends = {"regulator": names[regulators], "target": names[targets]}
         table = pd.DataFrame({**ends, "score": abs(orders), "sign": np.sign(orders).astype(int)})
         return table.sort_values("score", ascending=False, kind="stable", ignore_index=True)
+
+    @property
+    def shared_stimuli(self) -> Stimuli:
+        """Those of every course. They act in a simulation that names no course and no start."""
+        return Scenario.of(self).stimuli([course.stimuli for course in self.courses])
 
     def equations(self) -> list[str]:
         """One line of text for each gene."""

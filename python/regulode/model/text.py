@@ -1,15 +1,19 @@
 """A model as text for people."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from regulode.arrays import Floats
+from regulode.model.kinetics import Stimulus
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem
 
 MOST_SHOWN = 30
+MOST_COURSES = 4
+MOST_STIMULI = 4
 
 
 def equation(model: "SSystem", gene: int) -> str:
@@ -27,6 +31,7 @@ def summary(model: "SSystem") -> str:
     """The equations with each gene's fit, then the errors of the whole."""
     unit = f", time in {model.time_unit}" if model.time_unit else ""
     lines = [f"S-System of {len(model.genes):,} genes and {len(model.edges):,} regulations{unit}"]
+    shared = model.shared_stimuli
     shown = range(min(len(model.genes), MOST_SHOWN))
     if model.quality is not None:
         lines.append(f"{'error':>7} {'R2':>5}")
@@ -40,6 +45,11 @@ def summary(model: "SSystem") -> str:
         lines.append(f"  and {len(model.genes) - len(shown):,} more genes")
     if np.isfinite(model.kinetics.ceiling[: len(shown)]).any():
         lines.append("  where saturate(P, ceiling) = P / (1 + P / ceiling)")
+    for course in model.courses[:MOST_COURSES]:
+        if own := [each for each in course.stimuli if each not in shared]:
+            lines.append(f"Stimuli in {course.name}: {_stimuli(own, model.genes)}")
+    if shared:
+        lines.append(f"Stimuli in every course: {_stimuli(shared, model.genes)}")
     if model.quality is not None:
         alone = np.sqrt((model.quality["error"] ** 2).mean())
         coupled = model.coupled_error
@@ -53,6 +63,16 @@ def summary(model: "SSystem") -> str:
             f"Held out {name}: {error}. Predicting no change: {row['no_change_error']:.1%}."
         )
     return "\n".join(lines)
+
+
+def _stimuli(stimuli: Sequence[Stimulus], genes: tuple[str, ...]) -> str:
+    parts = [
+        f"{genes[gene]} x{factor:.3g}" + f" until {until:g}" * bool(until < np.inf)
+        for gene, factor, until in stimuli[:MOST_STIMULI]
+    ]
+    return ", ".join(parts) + f" and {len(stimuli) - len(parts):,} more" * (
+        len(stimuli) > len(parts)
+    )
 
 
 def _power_law(rate: float, orders: Floats, genes: tuple[str, ...]) -> str:

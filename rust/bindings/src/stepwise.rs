@@ -12,7 +12,8 @@ use crate::control::Control;
 type Matrix<'py, T = f64> = PyReadonlyArray2<'py, T>;
 type Output<'py, T = f64> = Bound<'py, PyArray2<T>>;
 
-/// Observed values, weights, the shift, doses, inputs, costs and least saturations, by target.
+/// Observed values, weights, the shift, doses, inputs, costs, and in one matrix the worth, the
+/// least variance and the least saturation. Matrices have a row per target.
 type Targets<'py> = (
     Matrix<'py>,
     Matrix<'py>,
@@ -20,7 +21,7 @@ type Targets<'py> = (
     Matrix<'py, f32>,
     Matrix<'py, u32>,
     Matrix<'py>,
-    Vec<f64>,
+    Matrix<'py>,
 );
 
 /// A model is a row: the value of each slot (NaN if it is not in use), then the first values.
@@ -49,7 +50,7 @@ pub fn search_structures<'py>(
         min_order,
         tries,
     };
-    let (observed, weights, shift, doses, candidates, costs, least) = &targets;
+    let (observed, weights, shift, doses, candidates, costs, limits) = &targets;
     let target = |i: usize| -> PyResult<_> {
         Ok(Target {
             positions,
@@ -59,7 +60,9 @@ pub fn search_structures<'py>(
             doses: row(doses, i)?,
             inputs: row(candidates, i)?,
             costs: row(costs, i)?,
-            least_saturation: least[i],
+            worth: row(limits, i)?[0],
+            least_variance: row(limits, i)?[1],
+            least_saturation: row(limits, i)?[2],
         })
     };
     let targets = (0..costs.shape()[0])

@@ -1,7 +1,8 @@
 """The default method of `fit`: a search over each gene's equation, then a refinement of the whole.
 
 docs/methods/stepwise.md describes it. `layout` arranges the study, `rounds` runs the search on
-regulators from `smoothing` with the weights of `noise`, and `refine` fits the coupled system.
+regulators from `smoothing` with the weights of `noise`, and `whole` checks and refines the
+coupled system.
 """
 
 from regulode.methods.stepwise.driver import fit

@@ -1,4 +1,4 @@
-"""The search's equations simulated together, and their linearisation (rust/core/src/stepwise/joint)."""
+"""The search's equations simulated together, and their linearisation."""
 
 from dataclasses import dataclass
 
@@ -78,7 +78,7 @@ def simulate(search: Search, found: Equations, near: Run | None, control: Contro
 
 
 class Linearisation:
-    """How each gene's rate of change depends on its own level, its regulators and its parameters."""
+    """How each gene's rate of change depends on its level, its regulators and its parameters."""
 
     def __init__(self, search: Search, found: Equations, levels: Floats) -> None:
         self.layout = layout = search.layout

@@ -94,6 +94,13 @@ class Layout:
         longest = max(float(np.diff(moments).max()) for moments in self.times)
         return max(1 / PARTS, longest / _MOST_STRETCH) / self.steps
 
+    def replicate_variance(self, shift: float) -> Floats:
+        """For each gene, that of ``log2(level + shift)`` between replicates. NaN if it has none."""
+        squares = np.nansum(self.spreads / (np.log(2) * (self.levels + shift + 1e-9)) ** 2, axis=1)
+        freedom = np.maximum(self.counts - 1, 0).sum(axis=1)
+        variance: Floats = squares / np.where(freedom, freedom, np.nan)
+        return variance
+
     def doses_by_position(self) -> Floats:
         """Genes x positions."""
         lengths = [len(moments) for moments in self.times]

@@ -16,10 +16,14 @@ _LEAST_DEVIATION = 0.005
 """In log2. Closer fits than this tell of the integrator and the interpolation, not of the genes."""
 _BORROWED_ROWS = 10
 """The variance of one course leans on that of all courses, as if on this many more rows."""
+_LEAST_WORTH = 40
+"""In independent rows. A missing edge also leaves residuals that follow each other, and a small
+study that was discounted for them could never find it."""
 _MOST_INFLATION = 5.0
-_MOST_INFLATION_TOGETHER = 20.0
-_SHARED_ERRORS = 0.2
-"""In the coupled system one gene's error shows in all downstream, so each row counts this much."""
+_FEWEST_PERTURBATIONS = 5
+_GIVING_WAY = (20.0, 0.2)
+"""The most inflation of a coupled course, and what its rows then count, since one gene's error
+shows again in all genes downstream."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,30 +34,39 @@ class Noise:
     observed: Floats
     """Genes x rows on that scale, NaN where a row says nothing of the gene."""
     weights: Floats
-    """Genes x rows: inverse variances. The search raises the variance if it cannot reach it."""
+    """Genes x rows: inverse variances, lowered for rows whose errors follow each other."""
+    worth: Floats
+    """For each gene, how many independent rows its rows are worth."""
+    least_variance: Floats
+    """For each gene, how far a better fit may lower the variance of a weighted residual from 1."""
 
     @classmethod
     def first(cls, layout: Layout) -> Self:
         """Before any fit, only the replicates bound the variance."""
         weights = layout.counts / _least_variance(layout, _FIRST_SHIFT)[:, None]
-        return cls(_FIRST_SHIFT, _observed(layout, _FIRST_SHIFT), weights)
+        observed, worth = _observed(layout, _FIRST_SHIFT), _worth(layout, np.ones(len(weights)))
+        return cls(_FIRST_SHIFT, observed, weights, worth, np.ones(len(weights)))
 
     @classmethod
     def after(cls, layout: Layout, found: Equations) -> Self:
         """From the residuals of each gene's own fit."""
         shift = _best_shift(layout, found.curves[:, layout.positions])
-        return cls._of(layout, found, found.curves, shift, _MOST_INFLATION)
+        most = min(max(layout.steady.start / _LEAST_WORTH, 1), _MOST_INFLATION)
+        return cls._of(layout, found, found.curves, shift, most)
 
     @classmethod
     def together(cls, layout: Layout, found: Equations, levels: Floats) -> Self:
         """For the coupled system, whose ``levels`` drift from a course by every chance event in it.
 
-        A steady state has no such history, so its noise stays that of the genes' own fits.
+        A steady state has no such history. So where there are perturbed steady states, the courses
+        give way to them.
         """
         alone = cls.after(layout, found)
         curves = np.where(levels > 0, levels, found.curves)
-        drifting = cls._of(layout, found, curves, alone.shift, _MOST_INFLATION_TOGETHER)
-        weights = np.minimum(alone.weights, drifting.weights) * _SHARED_ERRORS
+        perturbed = (layout.doses[:, len(layout.courses) :] != 1).any(axis=0).sum()
+        most, share = _GIVING_WAY if perturbed >= _FEWEST_PERTURBATIONS else (1.0, 1.0)
+        drifting = cls._of(layout, found, curves, alone.shift, most)
+        weights = np.minimum(alone.weights, drifting.weights) * share
         weights[:, layout.steady] = alone.weights[:, layout.steady]
         return replace(alone, weights=weights)
 
@@ -83,18 +96,26 @@ class Noise:
         variances[:, layout.steady] = variance(layout.steady, overall)[:, None]
         for rows in layout.courses:
             variances[:, rows] = (np.maximum(variance(rows, timed), timed) * inflation)[:, None]
-        return cls(shift, observed, layout.counts / np.maximum(variances, least[:, None]))
+        variances = np.maximum(variances, least[:, None])
+        lowest = np.minimum(least / np.maximum(overall, 1e-30), 1)
+        return cls(shift, observed, layout.counts / variances, _worth(layout, inflation), lowest)
 
 
 def _observed(layout: Layout, shift: float) -> Floats:
     return np.log2(np.where(layout.counts > 0, layout.levels, np.nan) + shift)
 
 
+def _worth(layout: Layout, inflation: Floats) -> Floats:
+    """Each course spends one row on its first value."""
+    known = layout.counts > 0
+    timed = sum(np.maximum(known[:, rows].sum(axis=1) - 1, 0) for rows in layout.courses)
+    worth: Floats = np.maximum(timed / inflation + known[:, layout.steady].sum(axis=1), 1)
+    return worth
+
+
 def _least_variance(layout: Layout, shift: float) -> Floats:
     """That between replicates, if it is larger than the least that can be resolved."""
-    squares = np.nansum(layout.spreads / (np.log(2) * (layout.levels + shift + 1e-9)) ** 2, axis=1)
-    freedom = np.maximum(layout.counts - 1, 0).sum(axis=1)
-    return np.maximum(squares / np.maximum(freedom, 1), _LEAST_DEVIATION**2)
+    return np.fmax(layout.replicate_variance(shift), _LEAST_DEVIATION**2)
 
 
 def _best_shift(layout: Layout, fitted: Floats) -> float:

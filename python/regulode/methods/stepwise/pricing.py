@@ -14,6 +14,8 @@ from regulode.methods.stepwise.search import (
     Search,
 )
 
+_BIC_FACTOR = 1.3
+"""Above 1, since regulators carry errors of their own, which a false edge can take up."""
 _LEAST_COST = 0.1
 _SURE = (1e-3, 0.99)
 """No prior probability counts as further out than these."""
@@ -36,15 +38,21 @@ def costs(search: Search, last: Equations | None, bounded: Flags) -> Floats:
     The odds of stimuli, basal levels and ceilings come from how many the last round chose.
     """
     size, options, is_window = len(search.genes), search.options, search.is_window
-    bic = np.log(np.maximum((search.layout.counts > 0).sum(axis=1, keepdims=True), 3))
+    bic = _BIC_FACTOR * np.log(np.maximum((search.layout.counts > 0).sum(axis=1, keepdims=True), 3))
     chances = np.clip(search.chances, *_SURE)
-    odds = np.where(is_window, 4.0 * len(search.windows), (1 - chances) / chances)
-    bend_odds = np.ones(2)
+    odds, bend_odds = (1 - chances) / chances, np.ones(2)
+    # Stimuli that all courses share are a kind of their own: a study has many of them, or none.
+    shared = [len(window.courses) == len(search.layout.courses) for window in search.windows]
+    is_shared = np.append(np.zeros(size, dtype=bool), np.array(shared, dtype=bool))[search.inputs]
+    for kind, first_odds in (is_shared, 1), (is_window & ~is_shared, 4):
+        odds[kind] = first_odds * kind[0].sum()
+        if last is not None:
+            odds[kind] = (kind.sum() + 1) / (
+                np.isfinite(last.values[:, CONSTANTS:][kind]).sum() + 1
+            )
     if last is not None:
         bent = _bent(last).sum(axis=0)
         bend_odds = (size - bent + 1) / (bent + 1)
-        pushed = np.isfinite(last.values[:, CONSTANTS:][is_window]).sum()
-        odds[is_window] = (is_window.sum() + 1) / (pushed + 1)
     table = np.zeros((size, search.slots))
     table[:, BASAL:CONSTANTS] = bic + 2 * np.log(bend_odds) if options.saturation else np.inf
     if last is not None and saturates(search, last):

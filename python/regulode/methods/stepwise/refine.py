@@ -25,7 +25,7 @@ _START_DEVIATION = 10.0
 _LOWEST = 1e-6
 
 
-def refine(search: Search, found: Equations, run: Run, control: Control) -> Equations:
+def refine(search: Search, found: Equations, run: Run, control: Control) -> tuple[Equations, Run]:
     """Experiments that have no answer in ``run`` are left out."""
     problem = _Problem(search, found, run.levels)
     unknowns, damping = problem.pack(found), _FIRST_DAMPING
@@ -47,7 +47,7 @@ def refine(search: Search, found: Equations, run: Run, control: Control) -> Equa
         damping, matrices = damping / 4, None
         if gain < _LEAST_GAIN * len(search.genes):
             break
-    return found
+    return found, run
 
 
 class _Problem:

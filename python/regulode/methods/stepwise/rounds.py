@@ -79,7 +79,7 @@ def with_own_curves(search: Search, found: Equations, runner: Runner) -> Equatio
 
 def _denoised(layout: Layout, noise: Noise, curves: Floats) -> Floats:
     logs = np.log2(curves + noise.shift)
-    logs += smooth(layout, noise.observed - logs[:, layout.positions])
+    logs += smooth(layout, noise.observed - logs[:, layout.positions], noise.shift)
     return np.where(layout.doses_by_position() == 0, 0, 2**logs - noise.shift)
 
 
@@ -118,7 +118,9 @@ def _search(search: Search, given: _Round, block: Block, control: Control) -> Re
             layout.doses[genes],
             search.inputs[genes],
             given.costs[genes],
-            given.least_saturation[genes].tolist(),
+            np.column_stack(
+                [given.noise.worth, given.noise.least_variance, given.least_saturation]
+            )[genes],
         ),
         given.firsts[genes],
         (search.priors(given.saturating), options.max_regulators, options.min_order, given.tries),

@@ -15,15 +15,16 @@ from regulode.methods.stepwise.layout import PARTS, Layout
 _LENGTHS = (1.5, 3.0, 6.0, 12.0)
 """The Gaussian process's length scales, in samples: designs are dense where change is fast."""
 _SIGNAL_TO_NOISE = np.array([0, *np.logspace(-1, 5, 13)])
+_BEYOND_REPLICATES = 2.0
 _OUTLYING = 2.5
 """A steady state's residual is noise up to this many deviations."""
 _MAD_TO_DEVIATION = 1.4826
 
 
-def smooth(layout: Layout, residuals: Floats) -> Floats:
+def smooth(layout: Layout, residuals: Floats, shift: float) -> Floats:
     """From genes x rows (NaN where unknown) to genes x positions."""
     signal = np.zeros((len(residuals), layout.width))
-    noise = _smooth_courses(layout, residuals, signal)
+    noise = _smooth_courses(layout, residuals, shift, signal)
     steady = residuals[:, layout.steady]
     if steady.size:
         size = abs(np.nan_to_num(steady))
@@ -33,7 +34,7 @@ def smooth(layout: Layout, residuals: Floats) -> Floats:
     return signal
 
 
-def _smooth_courses(layout: Layout, residuals: Floats, signal: Floats) -> Floats:
+def _smooth_courses(layout: Layout, residuals: Floats, shift: float, signal: Floats) -> Floats:
     """Fills ``signal``. Returns the noise under which each gene's residuals are most likely."""
     by_length = defaultdict(list)
     for course, rows in enumerate(layout.courses):
@@ -51,7 +52,12 @@ def _smooth_courses(layout: Layout, residuals: Floats, signal: Floats) -> Floats
             squares[:, choice] += ((stack @ basis) ** 2).sum(axis=1) @ (1 / variances)
             volumes[choice] += stack.shape[1] * np.log(variances).sum(axis=0)
     count = layout.steady.start
-    best = (count * np.log(squares) + volumes).reshape(len(residuals), -1).argmin(axis=1)
+    # Replicates tell how much can be noise, which a short course cannot.
+    replicates = np.maximum(layout.counts[:, :count].mean(axis=1), 1)
+    most = np.maximum(_BEYOND_REPLICATES * layout.replicate_variance(shift) / replicates, 1e-30)
+    noises = np.fmin(squares / count, most[:, None, None])
+    deviances = count * np.log(noises) + squares / noises + volumes
+    best = deviances.reshape(len(residuals), -1).argmin(axis=1)
     scales, ratios = np.unravel_index(best, volumes.shape)
     for length, stack in stacks.items():
         curves = np.zeros((*stack.shape[:2], PARTS * (length - 1) + 1))
@@ -62,7 +68,7 @@ def _smooth_courses(layout: Layout, residuals: Floats, signal: Floats) -> Floats
             curves[genes] = (stack[genes] @ basis * ratio / (1 + ratio * spectrum)) @ reach
         for index, course in enumerate(by_length[length]):
             signal[:, layout.cuts[course]] = curves[:, index]
-    noise: Floats = squares[np.arange(len(residuals)), scales, ratios] / count
+    noise: Floats = noises[np.arange(len(residuals)), scales, ratios]
     return noise
 
 

@@ -9,10 +9,11 @@ from regulode.arrays import Floats
 from regulode.methods.stepwise.layout import PARTS, Layout
 from regulode.study import Study
 
-HEIGHT = 2.0
-"""An input's value while it is on, in log2. An order of 1 is then a fourfold push."""
+HEIGHT = 3.0
+"""An input's value while it is on, in log2. An order of 1 is then an eightfold push."""
 _MOST = 100
-_FEWEST_TIMES_FOR_A_PULSE = 7
+_FEWEST_INTERVALS = 4
+"""For a pulse."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,22 @@ def windows(study: Study, layout: Layout) -> list[Window]:
     # A lasting stimulus needs something to differ from: steady states, or else the calmest group.
     control = () if np.isnan(study.times).any() else min(groups, key=lambda g: _unrest(layout, g))
     lasting = [Window(group, 1.0) for group in groups if group != control]
+    everywhere = tuple(range(len(study.courses)))
+
+    def shortest(group: tuple[int, ...]) -> int:
+        return min(len(study.courses[course].times) - 1 for course in group)
+
     pulses = [
         Window(group, 0.5)
         for group in groups
-        if min(len(study.courses[c].times) for c in group) >= _FEWEST_TIMES_FOR_A_PULSE
+        if group != everywhere and shortest(group) >= _FEWEST_INTERVALS
     ]
-    return next(found for found in (lasting + pulses, lasting, []) if len(found) <= _MOST)
+    shared = []
+    # A response to handling or to a stress that every course had fades early.
+    if (intervals := shortest(everywhere)) >= _FEWEST_INTERVALS:
+        lengths = sorted({1, 2, intervals // 4, intervals // 2})
+        shared = [Window(everywhere, length / intervals) for length in lengths]
+    return shared + next(own for own in (lasting + pulses, lasting, []) if len(own) <= _MOST)
 
 
 def _unrest(layout: Layout, courses: tuple[int, ...]) -> float:

@@ -17,4 +17,6 @@ pub use problem::{CONSTANTS, Design, Model, Settings, Target};
 pub use search::{Solution, search};
 
 #[cfg(test)]
+mod example;
+#[cfg(test)]
 mod tests;

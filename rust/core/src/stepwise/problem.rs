@@ -64,9 +64,13 @@ pub struct Target<'a> {
     /// Increasing, one for each observation.
     pub positions: &'a [u32],
     pub observed: &'a [f64],
-    /// The highest inverse variance that each can have. An observation with 0 is ignored.
+    /// An observation with a weight of 0 is ignored.
     pub weights: &'a [f64],
     pub shift: f64,
+    /// How many independent observations they are worth, once first values are fitted.
+    pub worth: f64,
+    /// The variance of a weighted residual is taken to be at least this.
+    pub least_variance: f64,
     /// For each series and then each steady state, the factor on production.
     pub doses: &'a [f32],
     /// The input of each slot after the constants.
@@ -174,13 +178,13 @@ impl<'a> Problem<'a> {
     }
 
     pub fn variance(&self, squares: f64) -> f64 {
-        (squares / self.count).max(1.0)
+        (squares / self.target.worth).max(self.target.least_variance)
     }
 
     /// Minus twice the log likelihood of a sum of squares, at its best variance.
     pub fn deviance(&self, squares: f64) -> f64 {
         let variance = self.variance(squares);
-        self.count * variance.ln() + squares / variance
+        self.target.worth * variance.ln() + squares / variance
     }
 
     /// Minus twice the log of the prior density.

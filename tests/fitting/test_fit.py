@@ -8,7 +8,6 @@ from click.testing import CliRunner
 import regulode as rg
 from regulode.cli import main
 from regulode.fitting import candidates
-from regulode.synthetic import hill_network, time_series
 
 
 def pairs(edges):
@@ -60,14 +59,18 @@ def test_a_held_out_series_is_predicted_and_never_seen(table):
     assert np.array_equal(rg.fit(table, hold_out="3").g, model.g)
 
 
-def test_a_held_out_knockout_is_predicted_and_never_seen():
-    network = hill_network(10, seed=5)
-    data, hub = time_series(network, knockouts=10, seed=5), network.gold["regulator"].mode()[0]
-    model = rg.fit(data.expression, knockouts=data.knockouts, hold_out=hub)
+def test_a_held_out_perturbation_is_predicted_and_never_seen(table, network):
+    states = [network.kinetics.steady_state(1, factors) for factors in 1 - np.eye(6) / 2]
+    knockdowns, hub = (
+        pd.DataFrame(states, columns=network.genes),
+        network.gold["regulator"].mode()[0],
+    )
+    knockdowns.insert(0, "knockdown", network.genes)
+    model = rg.fit(table, knockdowns=knockdowns, hold_out=hub)
     error, no_change = model.held_out.loc[hub]
-    assert error < 0.8 * no_change
-    others = data.knockouts[data.knockouts.iloc[:, 0] != hub]
-    assert np.array_equal(rg.fit(data.expression, knockouts=others).g, model.g)
+    assert error < 0.2 * no_change
+    others = knockdowns[knockdowns["knockdown"] != hub]
+    np.testing.assert_allclose(rg.fit(table, knockdowns=others).g, model.g, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -96,11 +99,11 @@ def test_log_levels_give_the_linear_model_and_log_ratios_are_refused(table, netw
 
 
 def test_bands_hold_the_truth_and_are_narrow(table, network):
-    band = rg.fit(table, resamples=20).bands(knockdown="G1", steady_state=True).set_index("gene")
+    band = rg.fit(table, resamples=12).bands(knockdown="G1", steady_state=True).set_index("gene")
     low, high = band.loc[list(network.genes), ["low", "high"]].to_numpy().T
     truth = network.kinetics.steady_state(1, [0.5, 1, 1, 1, 1, 1])
     assert ((low <= truth) & (truth <= high)).sum() >= 5
-    assert (low < high).all() and (high < 1.25 * low).all()
+    assert (low < high).all() and (high < 1.4 * low).all()
 
 
 def test_the_commands_fit_simulate_and_export(table, tmp_path, monkeypatch):

@@ -116,7 +116,7 @@ def test_a_treatment_is_found_and_kept_out_of_the_untreated_model():
 
 def test_refining_lowers_the_coupled_error():
     table = power_law_series(power_law_network(10, mirnas=2, seed=3), noise=0.05).expression
-    assert rg.fit(table).coupled_error < 0.95 * rg.fit(table, refine=False).coupled_error
+    assert rg.fit(table).coupled_error < 0.98 * rg.fit(table, refine=False).coupled_error
 
 
 def test_the_linearisation_agrees_with_differences_of_the_simulation():

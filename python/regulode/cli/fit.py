@@ -1,18 +1,19 @@
 """``regulode fit``."""
 
+from collections.abc import Callable
 from typing import Any
 
 import click
 
 from regulode.cli.evolution import evolution_options
 from regulode.cli.inputs import input_options
-from regulode.cli.running import running_options
+from regulode.cli.running import Command, running_options
 from regulode.io.atomic import check_output
 from regulode.methods import DEFAULT_FIT_METHOD, FIT_METHODS
 from regulode.notes import note
 
 
-def _switch(name: str, text: str) -> Any:
+def _switch(name: str, text: str) -> Callable[[Command], Command]:
     return click.option(f"--{name}/--no-{name}", default=None, help=f"stepwise: {text}")
 
 

@@ -1,10 +1,12 @@
 """``regulode simulate``."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from regulode.cli.running import Command
 from regulode.errors import InputError
 from regulode.io.atomic import check_output
 from regulode.notes import note
@@ -14,7 +16,7 @@ if TYPE_CHECKING:
     from regulode.model.scenario import Start
 
 
-def _perturbation(name: str, metavar: str, text: str) -> Any:
+def _perturbation(name: str, metavar: str, text: str) -> Callable[[Command], Command]:
     return click.option(name, metavar=metavar, multiple=True, help=text)
 
 

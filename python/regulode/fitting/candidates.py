@@ -78,7 +78,7 @@ def given_candidates(question: Question, edges: EdgeList | None, most: int) -> F
         chances = _chances(
             question, (targets, regulators), weights[usable], most, stated is not None
         )
-        note(f"Candidates: {counted(np.count_nonzero(chances), 'edge')} from {edges.source}.")
+        note(f"Candidates: {counted(int(np.count_nonzero(chances)), 'edge')} from {edges.source}.")
         return chances
     if len(question.regulators) > ALL_PAIRS_UP_TO:
         return None
@@ -111,8 +111,8 @@ def _chances(
     np.fill_diagonal(table, 0)
     if not weights.size or weights.min() == weights.max():
         rivals = np.count_nonzero(table, axis=1, keepdims=True)
-        even: Floats = (table > 0) * np.minimum(_USUAL_REGULATORS / np.maximum(rivals, 1), _LISTED)
-        return even.astype(np.float32)
+        even = np.minimum(_USUAL_REGULATORS / np.maximum(rivals, 1), _LISTED)
+        return np.where(table > 0, even, 0).astype(np.float32)
     order = np.argsort(-table, axis=1, kind="stable")[:, :most]
     best = np.take_along_axis(table, order, axis=1)
     if not are_probabilities:

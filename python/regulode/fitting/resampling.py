@@ -56,7 +56,7 @@ def _fitted(study: Study, fit: Fit) -> Floats:
     for course, levels in zip(study.courses, fit.courses, strict=True):
         for rows, state in zip(course.samples, levels, strict=True):
             fitted[rows] = state
-    return np.maximum(fitted, 0)
+    return fitted.clip(0)
 
 
 def _widening(study: Study, fit: Fit) -> Floats:

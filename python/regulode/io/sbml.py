@@ -52,8 +52,8 @@ class _Document:
         self.parameters = SubElement(body, "listOfParameters")
         self.reactions = SubElement(body, "listOfReactions")
         self.floors = {
-            int(gene): self.parameter("floor", [gene], self.kinetics.floor[gene])
-            for gene in np.flatnonzero(self.kinetics.floor)
+            gene: self.parameter("floor", [gene], self.kinetics.floor[gene])
+            for gene in np.flatnonzero(self.kinetics.floor).tolist()
         }
         for gene in range(len(model.genes)):
             self.add_production(gene)

@@ -108,7 +108,7 @@ class Kinetics:
             levels = np.vstack(
                 [levels, self._run(levels[-1], factors, moments, acting, control)[1:]]
             )
-        return levels[np.searchsorted(stops, elapsed)]
+        return np.asarray(levels[np.searchsorted(stops, elapsed)])
 
     def steady_state(
         self,
@@ -136,7 +136,7 @@ class Kinetics:
         levels, failure = system.run(first, scaling, times, control)
         if failure:
             raise SimulationError(*failure)
-        return levels.reshape(-1, len(self))
+        return np.reshape(levels, (-1, len(self)))
 
     @cached_property
     def _system(self) -> CoupledSystem:

@@ -157,7 +157,9 @@ class SSystem:
     def replay(self, course: Observed, points: int = predict.POINTS) -> pd.DataFrame:
         """The trajectory of all genes together over one of `courses`, to set beside its data."""
         scenario = Scenario.of(self, course=course)
-        return predict.simulate(self, scenario, np.linspace(*course.times[[0, -1]], points))
+        return predict.simulate(
+            self, scenario, np.linspace(course.times[0], course.times[-1], points)
+        )
 
     def save(self, path: FilePath) -> None:
         """Write ``model.json``."""

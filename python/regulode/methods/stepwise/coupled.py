@@ -57,6 +57,7 @@ def simulate(search: Search, found: Equations, near: Run | None, control: Contro
             return np.full(len(start), np.nan)
 
     states = slice(layout.cuts[-1].stop, None)
+    guesses: Floats
     if near is None:
         guesses = found.curves[:, states].T * layout.units
         first = (

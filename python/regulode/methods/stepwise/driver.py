@@ -9,14 +9,19 @@ from regulode.methods.stepwise.options import Options
 from regulode.methods.stepwise.rounds import run_round, with_own_curves
 from regulode.methods.stepwise.search import Search
 from regulode.methods.stepwise.whole import make_whole
+from regulode.methods.tables import Cost
 from regulode.model import Fit
 from regulode.notes import note
 from regulode.parallel import Runner
+from regulode.planning import check_memory
 from regulode.study import Study
 
 FEWEST_INTERVALS = 4
 MOST_TIMES = 2000
 """Of one course. Smoothing costs the cube of it."""
+_SECONDS_PER_VALUE = 2e-5
+_BYTES_PER_VALUE = 600
+"""For one gene at one position, mostly for the linearisation of the coupled system."""
 
 
 def fit(study: Study, candidates: Floats, options: Options, runner: Runner, seed: int) -> Fit:
@@ -55,3 +60,9 @@ def _check(study: Study) -> None:
             f"A course has {max(lengths):,} times, and stepwise takes {MOST_TIMES:,}. "
             "Thin them, or round the times so that neighbours become replicates."
         )
+    positions = PARTS * sum(lengths) + int(np.isnan(study.times).sum())
+    values = len(study.genes) * positions
+    check_memory(
+        Cost(_SECONDS_PER_VALUE * values, _BYTES_PER_VALUE * values),
+        "Model fewer genes with --genes, or give fewer courses.",
+    )

@@ -73,7 +73,7 @@ def floors(search: Search, last: Equations | None, shift: float) -> Floats:
     """
     layout = search.layout
     unseen = np.where((layout.counts > 0) & (layout.levels > 0), layout.levels, 1).min(axis=1) / 2
-    floor = np.minimum(np.maximum(unseen, _FLOOR_PER_SHIFT * shift), _HIGHEST_FLOOR)
+    floor: Floats = np.minimum(np.maximum(unseen, _FLOOR_PER_SHIFT * shift), _HIGHEST_FLOOR)
     if last is not None:
         unbounded = ~(last.values[:, [SATURATION]] > 0) & ~search.is_window
         targets, slots = np.nonzero((last.values[:, CONSTANTS:] < 0) & unbounded)

@@ -36,6 +36,7 @@ def run_round(
 ) -> Equations:
     """In the second round genes also start again from no terms, in case the first went astray."""
     layout, done = search.layout, last.rounds if last else 0
+    least: Floats
     if last is None:
         noise, curves, least = (
             Noise.first(layout),

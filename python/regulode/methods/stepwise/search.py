@@ -94,8 +94,7 @@ class Search:
         return np.vstack([regulators, stimuli.inputs(self.layout, self.windows)])
 
     def regulated(self, found: Equations) -> Flags:
-        flags: Flags = (np.isfinite(found.values[:, CONSTANTS:]) & ~self.is_window).any(axis=1)
-        return flags
+        return np.asarray((np.isfinite(found.values[:, CONSTANTS:]) & ~self.is_window).any(axis=1))
 
     def kinetics(self, found: Equations) -> Kinetics:
         """In the study's units."""

@@ -61,7 +61,9 @@ def _couple(search: Search, found: Equations, _: Block, control: Control) -> Res
     if search.options.refine:
         found, run = refine(search, found, run, control)
     arrays = {"values": found.values, "starts": found.starts, "levels": run.levels}
-    return {name: a[None] for name, a in arrays.items()} | {"diverged": np.int8([run.diverged])}
+    return {name: a[None] for name, a in arrays.items()} | {
+        "diverged": np.array([int(run.diverged)])
+    }
 
 
 def _squares(search: Search, noise: Noise, levels: Floats) -> Floats:

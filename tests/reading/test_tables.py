@@ -163,7 +163,7 @@ def test_what_only_late_rows_show(write):
 
 DAMAGED = {
     "expression": "gene,a,b,c,d\nA,1.5,2,3,4\nB,4,3,2.5,7\nC,1,9,2,4.5\n",
-    "samples": "sample,time,condition,batch,perturbed\na,0,x,1,\nb,1h,x,2,\nc,0,y,2,A\nd,1h,y,1,A\n",
+    "samples": "id,time,condition,batch,perturbed\na,0,x,1,\nb,1h,x,2,\nc,0,y,2,A\nd,1h,y,1,A\n",
     "regulators": "TF\nA\nB\n",
     "knockouts": "strain\tA\tB\tC\nwt\t1\t2\t3\nA(-/-)\t0\t2\t1\n",
     "prior": "source,target,weight\nA,B,1\nB,C,-1\n",

@@ -40,8 +40,9 @@ def match_sheet(sheet: Table, source: str, *namings: Sequence[str]) -> Sheet:
     listed, names = sheet.text(key), namings[0]
     if not count:
         raise InputError(
-            f"{sheet.name} names none of the samples of {source}. It has {some(listed) or 'no names'}, and "
-            f"{source} has {some(names)}. Put the table's names in a column called sample."
+            f"{sheet.name} names none of the samples of {source}. "
+            f"It has {some(listed) or 'no names'}, and {source} has {some(names)}. "
+            "Put the table's names in a column called sample."
         )
     if sheet.header[key] in names and role_of(sheet.header[key]) is None:
         raise InputError(

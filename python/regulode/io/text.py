@@ -73,7 +73,8 @@ def _worksheet_text(name: str, wanted: str | None) -> str:
         if wanted is not None and wanted not in titles:
             raise InputError(f"{name} has no worksheet {wanted!r}. It has: {', '.join(titles)}.")
         shown = [title for title in titles if book[title].sheet_state == "visible"]
-        taken, rows = "", []
+        taken = ""
+        rows: list[list[str]] = []
         for title in shown if wanted is None else [wanted]:
             book[title].reset_dimensions()  # Some programs write a wrong size.
             cells = [[_as_shown(cell) for cell in row] for row in book[title].values]

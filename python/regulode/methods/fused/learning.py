@@ -35,8 +35,8 @@ IN_DEGREE = 2.0
 PLAUSIBLE_IN_DEGREE = 3.0
 STIMULUS_RATE = 0.05
 # Targets with one regulator repeat each other's errors, so their evidence for a hub does not count
-# in full. It counts half as much again at this number of rows, below which chance makes hubs.
-HUB_POWER, HUB_ROWS = 0.8, 80
+# in full. It counts half as much at this number of rows, below which chance makes hubs.
+HUB_POWER, HUB_ROWS = 0.95, 80
 # No one target is sure enough of an edge to count for more than this log Bayes factor.
 FACTOR_LIMIT = 8.0
 # Knockout rows are in the likelihood too, so their Bayes factors never count in full.

@@ -14,6 +14,8 @@ from regulode.parallel import Block
 
 # The first parameter of the beta distribution. Far below 1, most regulators have no target.
 SHAPES = (0.12, 0.4, 1.5, 8.0)
+# Real networks have hubs, so each shape must beat the one before it by this log Bayes factor.
+SHAPE_COST = 3.0
 N_SHARES = 14
 
 
@@ -49,7 +51,7 @@ def learn_rates(factors: Floats, mean: float, shapes: tuple[float, ...], power: 
     likelihood = np.exp(fits - fits.max(0))
 
     priors = np.array([_beta_on(grid, shape, mean) for shape in shapes])
-    evidence = np.log(priors @ likelihood + 1e-300).sum(1)
+    evidence = np.log(priors @ likelihood + 1e-300).sum(1) - SHAPE_COST * np.arange(len(shapes))
     posterior = (np.exp(evidence - evidence.max()) @ priors)[:, None] * likelihood + 1e-300
     posterior /= posterior.sum(0)
     common = shares @ posterior

@@ -72,9 +72,7 @@ class DecoupledGene:
     def evolve(
         self, settings: dict[str, float], seed: int, key: int, share: float, control: Control
     ) -> tuple[list[float], float]: ...
-def accumulate_lags(
-    points: NDArray[np.float64], lengths: list[int], lags: int, decay: float
-) -> NDArray[np.float64]: ...
+
 def accumulate_lags(points: Array, lengths: list[int], lags: int, decay: float) -> Array: ...
 
 @final

@@ -7,6 +7,7 @@ import numpy as np
 
 from regulode.arrays import Floats
 from regulode.model.kinetics import Stimulus
+from regulode.study.names import counted
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem
@@ -30,7 +31,8 @@ def equation(model: "SSystem", gene: int) -> str:
 def summary(model: "SSystem") -> str:
     """The equations with each gene's fit, then the errors of the whole."""
     unit = f", time in {model.time_unit}" if model.time_unit else ""
-    lines = [f"S-System of {len(model.genes):,} genes and {len(model.edges):,} regulations{unit}"]
+    size = counted(len(model.genes), "gene") + " and " + counted(len(model.edges), "regulation")
+    lines = [f"S-System of {size}{unit}"]
     shared = model.shared_stimuli
     shown = range(min(len(model.genes), MOST_SHOWN))
     if model.quality is not None:

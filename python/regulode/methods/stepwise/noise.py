@@ -21,7 +21,7 @@ _LEAST_WORTH = 40
 study that was discounted for them could never find it."""
 _MOST_INFLATION = 5.0
 _FEWEST_PERTURBATIONS = 5
-_GIVING_WAY = (20.0, 0.2)
+_GIVING_WAY = (20.0, 0.05)
 """The most inflation of a coupled course, and what its rows then count, since one gene's error
 shows again in all genes downstream."""
 

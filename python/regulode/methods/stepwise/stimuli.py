@@ -12,6 +12,8 @@ from regulode.study import Study
 HEIGHT = 3.0
 """An input's value while it is on, in log2. An order of 1 is then an eightfold push."""
 _MOST = 100
+_LEAST_IN_COMMON = 0.4
+"""The share of all change that courses must have in common, for a stimulus that they share."""
 _FEWEST_INTERVALS = 4
 """For a pulse."""
 
@@ -51,16 +53,28 @@ def windows(study: Study, layout: Layout) -> list[Window]:
     ]
     shared = []
     # A response to handling or to a stress that every course had fades early.
-    if (intervals := shortest(everywhere)) >= _FEWEST_INTERVALS:
+    intervals = shortest(everywhere)
+    if intervals >= _FEWEST_INTERVALS and _in_step(layout, intervals):
         lengths = sorted({1, 2, intervals // 4, intervals // 2})
         shared = [Window(everywhere, length / intervals) for length in lengths]
     return shared + next(own for own in (lasting + pulses, lasting, []) if len(own) <= _MOST)
 
 
+def _changes(layout: Layout, course: int) -> Floats:
+    """Genes x times: how far each gene has moved from where it started, 0 where unknown."""
+    roots = np.sqrt(layout.levels[:, layout.courses[course]])
+    return np.nan_to_num(roots - roots[:, :1])
+
+
 def _unrest(layout: Layout, courses: tuple[int, ...]) -> float:
-    """How far the genes move from where they start."""
-    roots = [np.sqrt(layout.levels[:, layout.courses[course]]) for course in courses]
-    return float(np.nanmean(np.hstack([(part - part[:, :1]) ** 2 for part in roots])))
+    return float(np.mean(np.hstack([_changes(layout, course) for course in courses]) ** 2))
+
+
+def _in_step(layout: Layout, intervals: int) -> bool:
+    changes = np.array(
+        [_changes(layout, c)[:, : intervals + 1] for c in range(len(layout.courses))]
+    )
+    return bool((changes.mean(axis=0) ** 2).mean() >= _LEAST_IN_COMMON * (changes**2).mean())
 
 
 def inputs(layout: Layout, found: list[Window]) -> Floats:

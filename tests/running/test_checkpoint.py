@@ -66,3 +66,14 @@ def test_other_data_options_or_versions_are_refused(tiny, tmp_path):
     manifest.unlink()
     with pytest.raises(rg.InputError, match=r"no checkpoint\.json"):
         rg.infer(tiny, checkpoint=tmp_path, **PFBNET)
+
+
+def test_a_fit_resumes(tiny, tmp_path):
+    expected = rg.fit(tiny, resamples=2, checkpoint=tmp_path).equations()
+    *kept, lost = sorted(tmp_path.glob("*.npz"))
+    lost.unlink()
+    written = [path.stat().st_mtime_ns for path in kept]
+    assert rg.fit(tiny, resamples=2, checkpoint=tmp_path).equations() == expected
+    assert [path.stat().st_mtime_ns for path in kept] == written
+    with pytest.raises(rg.InputError, match="checkpoint folder"):
+        rg.infer(tiny, checkpoint=tmp_path)

@@ -44,6 +44,10 @@ def test_every_method_gives_the_local_result(tiny, each_method, client, workers)
     assert client.submit(abs, -1).result() == 1, "a client that the user gave stays open"
 
 
+def test_a_fit_gives_the_local_model(tiny, client, workers):
+    assert rg.fit(tiny, client=client).edges.equals(rg.fit(tiny).edges)
+
+
 def test_a_worker_killed_in_mid_run_changes_nothing(many_blocks, client, workers, tmp_path):
     table, options = many_blocks
     address = client.scheduler_info()["workers"]

@@ -32,7 +32,7 @@ class Cluster:
         """A future of ``value``. Unlike scattered data, it outlives the loss of every worker."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(_unpack, __version__, pickle.dumps(value), pure=False)
+            return self.client.submit(_unpack, __version__, _pack(value), pure=False)
 
     def send_once(self, value: object) -> Any:
         if id(value) not in self._sent:
@@ -99,15 +99,30 @@ def _connect(address: str) -> Any:
         ) from error
 
 
-def _unpack(version: str, packed: bytes) -> object:
+class _Parcel:
+    """Moves between workers as plain bytes. Dask would rebuild its arrays on the memory of a
+    message, where they may be misaligned, and the kernels refuse those."""
+
+    def __init__(self, value: object) -> None:
+        self.value = value
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _unpack, (__version__, _pack(self.value))
+
+
+def _pack(value: object) -> bytes:
+    return pickle.dumps(value, protocol=4)
+
+
+def _unpack(version: str, packed: bytes) -> _Parcel:
     if version != __version__:
         raise InputError(
             f"A worker has regulode {__version__}, and this machine {version}. "
             "Install the same version on both."
         )
-    return pickle.loads(packed)
+    return _Parcel(pickle.loads(packed))
 
 
-def _run(task: Task, data: object, state: object, block: Block) -> Result:
+def _run(task: Task, data: _Parcel, state: _Parcel, block: Block) -> Result:
     threadpool_limits(1, user_api="blas")  # as in a local run, so that sums round alike
-    return run_block(task, data, state, block, Control(1))
+    return run_block(task, data.value, state.value, block, Control(1))

@@ -6,7 +6,7 @@ from numbers import Integral
 from typing import Any, Literal
 
 from regulode import __version__, reading
-from regulode.errors import require
+from regulode.errors import InputError, require
 from regulode.highlights import record_profiles
 from regulode.io.atomic import FilePath
 from regulode.methods import DEFAULT_METHOD, DEFAULT_SEED, METHODS
@@ -82,8 +82,13 @@ def infer(
 
 
 def _forecast(question: Question, cost: Cost, top: int | str | None) -> None:
-    """Refuse a job that cannot fit, and say what a large one will cost."""
+    """Refuse a job that is empty or cannot fit, and say what a large one will cost."""
     pairs = len(question.regulators) * len(question.targets)
+    if pairs == 1 and question.regulators[0] == question.targets[0]:
+        raise InputError(
+            f"{question.study.genes[question.targets[0]]} is the only regulator and the only "
+            "target, and self-edges are not inferred. Give at least one other gene."
+        )
     listed = pairs if top == "all" else min(pairs, int(top or DEFAULT_TOP))
     check_memory(
         cost._replace(bytes=cost.bytes + listed * BYTES_PER_LISTED_EDGE),

@@ -46,6 +46,8 @@ def test_fdr_keeps_the_longest_head():
     ("options", "message"),
     [
         ({"method": "genie"}, "method must be one of"),
+        ({"regulators": ["G1"], "targets": ["G1"]}, "G1 is the only regulator"),
+        ({"method": "pfbnet", "regulators": ["G1"]}, "needs at least 2, and has 1"),
         ({"top": 0}, "top must be"),
         ({"seed": -1}, "seed must be"),
         ({"threads": 0}, "threads must be"),

@@ -42,7 +42,7 @@ def cost(question: Question, options: Options) -> Cost:
 
 def infer(question: Question, options: Options, runner: Runner, seed: int) -> EdgeTables:
     study = question.study
-    _check_rows(question, options)
+    _check_size(question, options)
     seconds = cost(question, options).cpu_seconds
     if options.engine == "xgboost" and seconds > LONG_CPU_SECONDS:
         note(
@@ -91,12 +91,17 @@ def _signs(features: Floats, responses: Floats, past: Floats) -> Indices:
     return signs
 
 
-def _check_rows(question: Question, options: Options) -> None:
+def _check_size(question: Question, options: Options) -> None:
     rows = count_rows(question.study, options.lags)
     if not question.study.courses:
         raise InputError(
             "pfbnet needs time courses, and this study has none. "
             "Give the samples' times, or use --method fused."
+        )
+    if len(question.regulators) < 2:
+        raise InputError(
+            "pfbnet ranks a target's regulators against each other, so it needs at least 2, and "
+            "has 1. List more with --regulators, or use --method fused."
         )
     if rows < options.rows_needed:
         raise InputError(

@@ -27,6 +27,7 @@ def count_rows(study: Study, lags: int) -> int:
 def lagged_rows(study: Study, values: Floats, options: Options) -> LaggedRows:
     """Each replicate that has k earlier times in its course is a row. Genes are z-scored first."""
     in_courses = np.unique(np.concatenate([r for c in study.courses for r in c.samples]))
+    values = values / np.fmax.reduce(np.abs(values), axis=0).clip(1e-300)  # squares stay in range
     centred = values - known_mean(values[in_courses])
     spread = np.sqrt(known_mean(centred[in_courses] ** 2))
     # A gene that varies only outside the courses is left with rounding errors, not with a signal.

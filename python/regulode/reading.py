@@ -16,9 +16,9 @@ from regulode.io.expression import read_expression
 from regulode.io.genes import GeneList, read_gene_columns
 from regulode.io.knockouts import read_steady_states
 from regulode.io.options import Axis, ReadOptions
+from regulode.io.parsing import TableSource
 from regulode.io.perturbations import KNOCKDOWN, KNOCKOUT
 from regulode.io.question import find_genes, prior_matrix
-from regulode.io.tables import TableSource
 from regulode.notes import note, recorded
 from regulode.study.assemble import assemble, extend
 from regulode.study.describe import describe

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import regulode as rg
-from regulode.io import tables, text
+from regulode.io import parsing, text
 from regulode.reading import ask
 
 
@@ -73,7 +73,7 @@ def test_r_header_gzip_xlsx_and_names_in_the_last_column(matrix, sheet, write, t
 def test_chunks_join_when_a_later_one_has_text(monkeypatch, write):
     monkeypatch.setattr(tables, "_CHUNK_CELLS", 1)
     monkeypatch.setattr(tables, "_FEWEST_CHUNK_ROWS", 2)
-    table = tables.read_table(write("g,a,b\nA,1,2\nB,3,4\nC,5,-\nD,\u22127,8\nE,9,10\n"))
+    table = parsing.read_table(write("g,a,b\nA,1,2\nB,3,4\nC,5,-\nD,\u22127,8\nE,9,10\n"))
     np.testing.assert_array_equal(
         table.numbers([1, 2]).T, [[1, 3, 5, -7, 9], [2, 4, np.nan, 8, 10]]
     )
@@ -103,7 +103,7 @@ def test_a_name_that_a_spreadsheet_made_a_date(tmp_path):
     ],
 )
 def test_numbers_as_locales_write_them(content, expected, write):
-    np.testing.assert_array_equal(tables.read_table(write(content)).numbers([1, 2]), expected)
+    np.testing.assert_array_equal(parsing.read_table(write(content)).numbers([1, 2]), expected)
 
 
 @pytest.mark.parametrize(
@@ -144,21 +144,21 @@ def test_files_that_cannot_be_opened(write, tmp_path, monkeypatch):
 def test_counts_with_thousands_separators(mark, write):
     counts = np.random.default_rng(8).integers(100, 3000, (20, 3))
     lines = [f"g{i}\t" + "\t".join(f"{n:,}" for n in row) for i, row in enumerate(counts)]
-    table = tables.read_table(write("\n".join(["g\ta\tb\tc", *lines]).replace(",", mark)))
+    table = parsing.read_table(write("\n".join(["g\ta\tb\tc", *lines]).replace(",", mark)))
     np.testing.assert_array_equal(table.numbers([1, 2, 3]), counts)
 
 
 def test_three_decimals_beside_times_in_the_hundreds(write):
     lines = [f"{100 + i}\t{200 + i}\t{1.001 + i:.3f}" for i in range(20)]
-    assert tables.read_table(write("\n".join(["a\tb\tc", *lines]))).numbers([2])[0, 0] == 1.001
+    assert parsing.read_table(write("\n".join(["a\tb\tc", *lines]))).numbers([2])[0, 0] == 1.001
 
 
 def test_what_only_late_rows_show(write):
     early = "".join(f"c{i};{i};\n" for i in range(300))
-    table = tables.read_table(write(f"left;right\n{early}last;;0,5\n"))
+    table = parsing.read_table(write(f"left;right\n{early}last;;0,5\n"))
     assert table.header == ["", "left", "right"]
     assert table.numbers([2])[-1, 0] == 0.5
-    assert tables.read_table(write(f"cell;left\n{early}")).header == ["cell", "left"]
+    assert parsing.read_table(write(f"cell;left\n{early}")).header == ["cell", "left"]
 
 
 DAMAGED = {

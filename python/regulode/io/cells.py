@@ -15,10 +15,10 @@ from regulode.io.genes import merge_duplicates
 from regulode.io.matching import match_sheet
 from regulode.io.matrices import gene_names
 from regulode.io.options import ReadOptions
+from regulode.io.parsing import read_table
 from regulode.io.pseudotime import bin_cells, pool, read_pseudotime
 from regulode.io.sheets import Sheet
 from regulode.io.table import Table
-from regulode.io.tables import read_table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.names import counted, some

@@ -15,8 +15,8 @@ from regulode.io.graphml import graphml_table
 from regulode.io.headings import heading_key
 from regulode.io.layout import MISSING, is_number
 from regulode.io.options import Axis as Axis
+from regulode.io.parsing import NoRowsError, TableSource, read_table
 from regulode.io.table import Table, clean_name
-from regulode.io.tables import NoRowsError, TableSource, read_table
 from regulode.io.text import read_text
 from regulode.network import Network
 from regulode.notes import note

@@ -11,11 +11,11 @@ from regulode.io.matching import match_sheet
 from regulode.io.matrices import named_genes, require_header, samples_in_rows
 from regulode.io.options import ReadOptions
 from regulode.io.orientation import by_itself, by_sheet, label_columns
+from regulode.io.parsing import TableSource, parse_table, read_labels, read_table
 from regulode.io.pseudotime import bin_cells, read_pseudotime
 from regulode.io.reshaping import MOST_LONG_COLUMNS, widened
 from regulode.io.sheets import Sheet, read_entries
 from regulode.io.table import Table
-from regulode.io.tables import TableSource, parse_table, read_labels, read_table
 from regulode.io.text import read_text
 from regulode.study.design import Entry, Measurements
 from regulode.study.names import repeated

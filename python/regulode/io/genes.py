@@ -11,8 +11,8 @@ from regulode.arrays import Floats
 from regulode.errors import InputError
 from regulode.io.headings import GENE_HEADINGS, heading_key
 from regulode.io.layout import is_comment, is_number
+from regulode.io.parsing import TableSource, read_labels
 from regulode.io.table import Table, clean_name
-from regulode.io.tables import TableSource, read_labels
 from regulode.notes import note
 from regulode.study.names import counted, match_names, repeated, some
 

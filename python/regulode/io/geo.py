@@ -4,8 +4,8 @@ import csv
 from collections import defaultdict
 
 from regulode.errors import InputError
+from regulode.io.parsing import parse_table
 from regulode.io.table import Table
-from regulode.io.tables import parse_table
 
 _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 

@@ -17,9 +17,9 @@ from regulode.io.matrices import (
     samples_in_rows,
 )
 from regulode.io.options import ReadOptions
+from regulode.io.parsing import TableSource, read_table
 from regulode.io.perturbations import parse_perturbations
 from regulode.io.table import Table
-from regulode.io.tables import TableSource, read_table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.names import counted, match_names, some

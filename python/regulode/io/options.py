@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 from regulode.errors import require
-from regulode.io.tables import TableSource
+from regulode.io.parsing import TableSource
 from regulode.study.scale import Scale
 
 Axis = Literal["rows", "columns"]

@@ -13,9 +13,9 @@ from regulode.io.genes import looks_like_path
 from regulode.io.headings import heading_key, role_of
 from regulode.io.matrices import name_column
 from regulode.io.options import ReadOptions, listed_headings
+from regulode.io.parsing import read_table
 from regulode.io.sheets import find_column
 from regulode.io.table import Table
-from regulode.io.tables import read_table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.names import counted, some

@@ -11,7 +11,7 @@ from regulode._core import write_rows
 from regulode.errors import InputError
 from regulode.io.atomic import FilePath, atomic_write
 from regulode.io.formats import extension
-from regulode.io.tables import read_table
+from regulode.io.parsing import read_table
 from regulode.io.writers import Column, table_cell
 from regulode.model.scenario import positions
 

@@ -57,7 +57,7 @@ def infer(
     inputs = {name: options.pop(name) for name in reading.OPTIONS if name in options}
     settings = method_options(getattr(module, options_class), method, options)
 
-    with recorded() as notes:
+    with recorded(expression, *inputs.values()) as notes:
         question = reading.ask(expression, **inputs)
         _forecast(question, module.cost(question, settings), top)
         job = {"data": question, "method": method, "seed": seed, "options": settings}

@@ -4,10 +4,13 @@ They go through the ``regulode`` logger: raise its level to silence them and the
 """
 
 import logging
+import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 
 
 class _Stderr(logging.Handler):
@@ -23,24 +26,37 @@ logger.setLevel(logger.level or logging.INFO)
 logger.propagate = False
 
 _records: ContextVar[tuple[list[str], ...]] = ContextVar("records", default=())
+_paths: ContextVar[tuple[str, ...]] = ContextVar("paths", default=())
+_ALIGNMENT_FOLDER = re.compile(r"\S*[/\\](?=[^\s/\\]+\.(bam|sam|cram)\b)")
+"""featureCounts names each sample by the path of its alignments."""
 
 
 def note(text: str) -> None:
     """Tell the user one thing about the run."""
+    kept = text
+    for path in sorted(_paths.get(), key=len, reverse=True):
+        kept = kept.replace(path, Path(path).name)
     for record in _records.get():
-        record.append(text)
+        record.append(_ALIGNMENT_FOLDER.sub("", kept))
     logger.info("%s", text)
 
 
 @contextmanager
-def recorded() -> Iterator[list[str]]:
-    """Also keep the notes made in this block, for the record of a run."""
+def recorded(*inputs: object) -> Iterator[list[str]]:
+    """Also keep the notes made in this block, for the record of a run.
+
+    Records are passed on to others, so any files among ``inputs`` are named without their folders.
+    """
+    typed = [os.fspath(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    typed = [re.sub(r"(?<=\.xlsx)#.*", "", path) for path in typed]
+    files = [path for path in typed if os.path.exists(os.path.expanduser(path))]
     record: list[str] = []
-    token = _records.set((*_records.get(), record))
+    records, paths = _records.set((*_records.get(), record)), _paths.set((*_paths.get(), *files))
     try:
         yield record
     finally:
-        _records.reset(token)
+        _records.reset(records)
+        _paths.reset(paths)
 
 
 def duration(seconds: float) -> str:

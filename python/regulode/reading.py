@@ -125,7 +125,7 @@ def _read(expression: Any, options: dict[str, Any], expected: Sequence[str] = ()
             for name, table in tables.items()
         ]
 
-    with recorded() as notes:
+    with recorded(expression, *options.values()) as notes:
         if isinstance(expression, Study):
             study = extend(expression, extras(expression.genes))
             notes[:0] = [line for line in expression.notes if line not in describe(expression)]

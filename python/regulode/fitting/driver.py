@@ -76,7 +76,7 @@ def fit(
     inputs = {name: options.pop(name) for name in reading.OPTIONS if name in options}
     settings = method_options(getattr(module, kind), method, options)
 
-    with recorded() as notes:
+    with recorded(expression, edges, *inputs.values()) as notes:
         question = reading.ask(expression, **inputs)
         if not question.study.courses:
             raise InputError(

@@ -1,6 +1,7 @@
 """Tables that keep their design elsewhere: on each line of values, or in the samples' names."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,7 +15,10 @@ from regulode.notes import note
 from regulode.study.times import parse_time
 
 MOST_LONG_COLUMNS = 16
-_REPLICATE = re.compile(r"(r|rep|replicate)?\d+|[a-f]", re.IGNORECASE)
+_REPLICATE = re.compile(r"(r|rep|replicate|s)?\d+|[a-f]", re.IGNORECASE)
+_BETWEEN_WORDS = re.compile(r"[\s_]+|(?<=[^\s_])-|-(?!\d)|\.(?!\d+[a-z])|(?<=[a-z])\.")
+"""Neither the sign of ``wt_-30min`` nor the point of ``0.5h``."""
+_SPACED_UNIT = re.compile(r"(?<=\d) (?=(min|h|hrs?|hours?|days?)(?![a-z]))")
 
 
 def widened(table: Table, described: Sequence[int]) -> Table:
@@ -57,7 +61,7 @@ def sheet_from_names(source: str, names: list[str]) -> Table | None:
     """A sample sheet from names such as ``wt_30min_r1``, if each has one time with its unit."""
     rows = []
     for name in names:
-        words = re.split(r"[\s_]+|-|\.(?!\d+[a-z])|(?<=[a-z])\.", name)
+        words = _BETWEEN_WORDS.split(_SPACED_UNIT.sub("", re.sub(r"^X(?=\d)", "", name)))
         timed = [i for i, word in enumerate(words) if _is_timed(word)]
         if len(timed) != 1:
             return None
@@ -67,6 +71,13 @@ def sheet_from_names(source: str, names: list[str]) -> Table | None:
         rows.append((name, time, " ".join(words), replicate))
     if len({time for _, time, *_ in rows}) < 3:
         return None
+    times_of = Counter(condition for _, condition in {row[1:3] for row in rows})
+    for name, _, condition, _ in rows:
+        if times_of[condition] == 1 and re.search(r"(?<![^_])\d+_\d+[a-z]", name):
+            raise InputError(
+                f"{source}: the time in the name {name!r} may have a decimal part. "
+                "Write it like 0.5h, or give the times with --samples."
+            )
     note(f"{source}: took times, conditions and replicates from the samples' names.")
     header = ["sample", "time", "condition", "replicate"]
     return Table.of_labels(source, header, list(zip(*rows, strict=True)))
@@ -75,4 +86,4 @@ def sheet_from_names(source: str, names: list[str]) -> Table | None:
 def _is_timed(word: str) -> bool:
     typed = parse_time(word)
     # D1 and T2 may be a donor and a tumour.
-    return bool(typed and typed.unit) and (word[0].isdigit() or word[:2].isalpha())
+    return bool(typed and typed.unit) and (word.lstrip("-")[0].isdigit() or word[:2].isalpha())

@@ -62,7 +62,7 @@ def read_entries(
     table = sheet.table
     roles = _roles(sheet, options)
     times, unit = np.full(len(table), np.nan), ""
-    roles["time"] = _time_column(sheet, roles)
+    roles["time"] = _time_column(sheet, roles, options.time_column is not None)
     for column in roles["time"]:
         stated = time_unit_of(table.header[column])
         times, unit = parse_times(_time_cells(table, column), stated, table.place)
@@ -122,12 +122,13 @@ def _roles(sheet: Sheet, options: ReadOptions) -> dict[Role, list[int]]:
     return roles
 
 
-def _time_column(sheet: Sheet, roles: dict[Role, list[int]]) -> list[int]:
+def _time_column(sheet: Sheet, roles: dict[Role, list[int]], named: bool) -> list[int]:
     """The one column of times, or none."""
     table, found = sheet.table, roles["time"]
-    if not found and sheet.guessing:
+    # The age of the animals may stand beside the time of sampling.
+    if sheet.guessing and all(heading_key(table.header[c]) == "age" for c in found) and not named:
         unknown = [c for c, heading in enumerate(table.header) if role_of(heading) is None]
-        found = [c for c in unknown if c != sheet.key and _holds_times(table, c)]
+        found = found + [c for c in unknown if c != sheet.key and _holds_times(table, c)]
     if len(found) > 1:
         found = [c for c in found if len(set(table.text(c))) > 1] or found[:1]
         found = [c for c in found if heading_key(table.header[c]) == "time"] or found

@@ -14,6 +14,8 @@ from regulode.errors import InputError
 from regulode.io.layout import MISSING, NumberMarks, is_number
 
 _GUARDED = re.compile(r"'[=+\-@#\t\r']")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+"""These come along when a name is copied from a web page."""
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[\s'\u2019](?=\d{3}(?!\d))")
 
 
@@ -21,7 +23,8 @@ def clean_name(cell: object) -> str:
     """A cell as text, without padding or the apostrophe that keeps a name from being a formula."""
     if isinstance(cell, str):
         name = cell.strip()
-        name = name if name.isascii() else unicodedata.normalize("NFC", name)
+        if not name.isascii():
+            name = unicodedata.normalize("NFC", _INVISIBLE.sub("", name)).strip()
         return name[1:] if name[:1] == "'" and _GUARDED.match(name) else name
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))

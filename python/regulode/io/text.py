@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import zlib
+from collections import Counter
 from datetime import datetime, time
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
@@ -19,9 +20,6 @@ from regulode.notes import note
 _MOST_COVER_ROWS = 3
 """A worksheet with so few rows is passed over if a longer one follows."""
 MOST_BYTES = 4_000_000_000
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-"""In order of preference, since nearly any bytes are valid in the last."""
-_FORMATS = "Save it as CSV or TSV in UTF-8, or as .xlsx."
 
 
 def read_text(path: FilePath) -> str:
@@ -40,11 +38,15 @@ def read_text(path: FilePath) -> str:
         ) from error
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
-    # Tables do not look like prose, so no encoding is to be refused for giving "messy" text.
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    best = min(match, key=lambda found: _ENCODINGS.index(found.encoding), default=None)
-    if best is None or "\0" in (text := str(best)):
-        raise InputError(f"{name} is not text in an encoding that can be read. {_FORMATS}")
+    # Tables are not prose, so no sample of the text is judged: it only has to be valid.
+    found = from_bytes(
+        data, steps=1, chunk_size=1, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"]
+    ).best()
+    if found is None or "\0" in (text := str(found)):
+        raise InputError(
+            f"{name} is not text in an encoding that can be read. "
+            "Save it as CSV or TSV in UTF-8, or as .xlsx."
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -77,7 +79,7 @@ def _worksheet_text(name: str, wanted: str | None) -> str:
         rows: list[list[str]] = []
         for title in shown if wanted is None else [wanted]:
             book[title].reset_dimensions()  # Some programs write a wrong size.
-            cells = [[_as_shown(cell) for cell in row] for row in book[title].values]
+            cells = _as_text(list(book[title].values))
             is_table = sum(map(any, cells)) > _MOST_COVER_ROWS
             if is_table or not any(map(any, rows)):
                 taken, rows = title, cells
@@ -91,6 +93,17 @@ def _worksheet_text(name: str, wanted: str | None) -> str:
         return text.getvalue()
     finally:
         book.close()
+
+
+def _as_text(rows: list[tuple[object, ...]]) -> list[list[str]]:
+    """Where most of a column is dates, they are times of sampling, and are written in full."""
+    dates = Counter(i for row in rows for i, cell in enumerate(row) if isinstance(cell, datetime))
+    filled = sum(any(cell is not None for cell in row) for row in rows)
+    dated = {column for column, count in dates.items() if 2 * count > filled}
+    return [
+        [str(cell) if i in dated and cell else _as_shown(cell) for i, cell in enumerate(row)]
+        for row in rows
+    ]
 
 
 def _as_shown(cell: object) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from datetime import datetime
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -44,6 +45,7 @@ _PREFIXES |= {"x"}  # R puts it before a heading that starts with a digit.
 
 _AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _TYPED = re.compile(rf"([a-z ]*?)[\s_=:]*([-+]?)({_AMOUNT})[\s_-]*([a-z']*)\.?\s*(.*)")
+_SINCE = re.compile(r"(?<=[a-z]) (post|after)\b[a-z -]*$")
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
@@ -62,6 +64,7 @@ def unit_of(word: str) -> str:
 def parse_time(cell: str) -> Typed | None:
     """Read ``30``, ``30min``, ``day 2``, ``T10``, ``1h30`` or ``1:30`` (hours and minutes)."""
     cell = " ".join(normalize("NFKC", cell).lower().replace("\N{MINUS SIGN}", "-").split())
+    cell = _SINCE.sub("", cell)
     if clock := _CLOCK.fullmatch(cell):
         days, hours, minutes, seconds = (Fraction(part or 0) for part in clock.groups())
         return Typed(24 * days + hours + minutes / 60 + seconds / 3600, "h")
@@ -75,7 +78,10 @@ def parse_time(cell: str) -> Typed | None:
         return None
     amount = Fraction(digits.replace(",", "."))
     if rest:
-        more = parse_time(f"{rest}min" if unit == "h" and rest.isdigit() else rest)
+        # 1h30 is a time, but 1h.2 and 1h 2 are replicates.
+        more = parse_time(
+            f"{rest}min" if re.search(r"[a-z] ?\d\d$", cell) and unit == "h" else rest
+        )
         if not more or not unit or not 0 < _SECONDS.get(more.unit, 0) < _SECONDS[unit]:
             return None
         amount += more.amount * _SECONDS[more.unit] / _SECONDS[unit]
@@ -104,6 +110,12 @@ def parse_times(cells: Sequence[str], unit: str, place: Callable[[int], str]) ->
                 )
             typed[cell] = Typed(Fraction(0))
 
+    if late := _before_midnight(typed):
+        raise refuse(
+            late,
+            "may be a time of day before midnight, and others after it. "
+            "Write the time since the start, like 90min or 23h.",
+        )
     units = Counter(found.unit for found in set(typed.values()) if found.unit and found.amount)
     prefixes = {found.prefix for found in typed.values()}
     for cell, found in typed.items():
@@ -119,6 +131,14 @@ def parse_times(cells: Sequence[str], unit: str, place: Callable[[int], str]) ->
         for cell, t in typed.items()
     }
     return np.array([numbers.get(cell, np.nan) for cell in cells], dtype=float), unit
+
+
+def _before_midnight(typed: dict[str, Typed]) -> str:
+    """Of times such as 22:00, 23:00, 0:00 and 1:00, the first after their gap of over 12 hours."""
+    if not all(_CLOCK.fullmatch(cell) and found.amount < 24 for cell, found in typed.items()):
+        return ""
+    cells = sorted(typed, key=typed.__getitem__)
+    return next((b for a, b in pairwise(cells) if typed[b].amount - typed[a].amount > 12), "")
 
 
 def _dates(cells: list[str]) -> dict[str, Typed]:

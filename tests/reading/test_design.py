@@ -239,3 +239,52 @@ def test_other_headings_of_times(heading, design):
 def test_sheets_that_would_be_misread(lines, cause, design):
     with pytest.raises(rg.InputError, match=cause):
         design(lines)
+
+
+def test_times_with_their_origin_spelled_out(matrix, sheet, same):
+    typed = sheet.assign(time=sheet["time"].astype(str) + " h post infection")
+    same(rg.read(matrix, samples=typed), rg.read(matrix, samples=sheet))
+
+
+def test_times_of_day_across_midnight_are_not_put_in_the_wrong_order(design):
+    with pytest.raises(rg.InputError, match=r"'22:00' may be a time of day before midnight"):
+        design("sample,time a,22:00 b,23:00 c,0:00 d,1:00")
+    times = design("sample,time a,0:00 b,0:30 c,2:00 d,24:00").courses[0].times
+    assert times.tolist() == [0, 0.5, 2, 24]
+
+
+def test_age_is_not_taken_for_the_time_beside_other_times(design):
+    study = design("sample,age,duration a,8,0h b,8,1h c,8,4h")
+    assert study.courses[0].times.tolist() == [0, 1, 4]
+    with pytest.raises(rg.InputError, match="several columns of times: age, duration"):
+        design("sample,age,duration a,8,0h b,10,1h c,8,4h")
+
+
+@pytest.mark.parametrize(
+    ("names", "times"),
+    [
+        ("0h,0h.1,1h,1h.1,4h,4h.1", [0, 1, 4]),
+        ("0h 1,0h 2,1h 1,1h 2,4h 1,4h 2", [0, 1, 4]),
+        ("X0h.1,X0h.2,X0.5h.1,X0.5h.2,X4h.1,X4h.2", [0, 0.5, 4]),
+        ("a_-30min_1,a_-30min_2,a_0min_1,a_0min_2,a_9min_1,a_9min_2", [-30, 0, 9]),
+        ("a-0h-1,a-0h-2,a-1h-1,a-1h-2,a-4h-1,a-4h-2", [0, 1, 4]),
+        ("wt 0 h A,wt 0 h B,wt 1 h A,wt 1 h B,wt 4 h A,wt 4 h B", [0, 1, 4]),
+        ("a_0h_S1,a_0h_S2,a_1h_S3,a_1h_S4,a_4h_S5,a_4h_S6", [0, 1, 4]),
+    ],
+)
+def test_replicates_and_signs_in_the_names_of_samples(names, times, matrix):
+    (course,) = rg.read(matrix.iloc[:, :6].set_axis(names.split(","), axis=1)).courses
+    assert course.times.tolist() == times
+    assert list(map(len, course.samples)) == [2, 2, 2]
+
+
+def test_an_underscore_that_may_be_a_decimal_point_is_refused(matrix):
+    names = ["wt_0h", "wt_0_5h", "wt_1h", "wt_4h"]
+    with pytest.raises(rg.InputError, match="'wt_0_5h' may have a decimal part"):
+        rg.read(matrix.iloc[:, :4].set_axis(names, axis=1))
+
+
+def test_a_worksheet_with_dates_of_sampling(matrix, sheet, tmp_path, same):
+    dates = np.datetime64("2024-03-01") + (sheet["time"].to_numpy() * 60).astype("timedelta64[m]")
+    sheet.assign(time=dates).to_excel(tmp_path / "sheet.xlsx", index=False)
+    same(rg.read(matrix, samples=tmp_path / "sheet.xlsx"), rg.read(matrix, samples=sheet))

@@ -31,12 +31,46 @@ def regulators(question):
         "GAL4 NA ABSENT",
         '"","x"\n"1","GAL4"\n"2","NA"\n"3","ABSENT"\n',
         "Family\tSymbol\nzinc finger\tGAL4\nbHLH\tNA\nbZIP\tABSENT\n",
+        "['GAL4', 'NA', 'ABSENT']\n",
+        "GAL4 # the main one\nNA\u200b\nABSENT\n",
+        "GAL4\nNA\tsodium channel\nABSENT\tunknown\n",
+        "Factors of yeast\nSymbol,Family\nGAL4,zinc finger\nNA,bHLH\nABSENT,bZIP\n",
+        "Symbol,Is TF?\nGAL4,Yes\nACT1,No\nNA,Yes\nABSENT,Yes\n",
     ],
 )
 def test_regulator_files(listed, study, write):
     with recorded() as notes:
         assert regulators(ask(study, regulators=write(listed, "tfs.txt"))) == {"GAL4", "NA"}
     assert notes[-1].startswith("Regulators: 2 of 3 matched.")
+
+
+def test_a_wrapped_list_is_whole_and_an_edge_list_gives_its_regulators(study, write):
+    wrapped = write("GAL4, GAL80,\nSWI5, CBF1,\nASH1\n")
+    assert regulators(ask(study, regulators=wrapped)) == {"GAL4", "GAL80", "SWI5", "CBF1", "ASH1"}
+    edges = write("TF,target\nGAL4,ACT1\nSWI5,TUB1\n")
+    assert regulators(ask(study, regulators=edges)) == {"GAL4", "SWI5"}
+
+
+def test_records_name_files_without_their_folders(matrix, sheet, tmp_path):
+    folder = tmp_path / "my private folder"
+    folder.mkdir()
+    matrix.columns = [f"/home/private/{name}.bam" for name in matrix.columns]
+    matrix.assign(Length=900).to_csv(folder / "counts.csv")
+    sheet[1:].to_excel(folder / "sheet.xlsx", sheet_name="one", index=False)
+    (folder / "prior.csv").write_text(",GAL4,SWI5\nACT1,1,0\nTUB1,0,1\n")
+    inputs = {"samples": f"{folder}/sheet.xlsx#one", "prior": folder / "prior.csv", "threads": 1}
+    network = rg.infer(folder / "counts.csv", **inputs)
+    model = rg.fit(
+        folder / "counts.csv", edges=folder / "prior.csv", genes=["GAL4", "ACT1"], **inputs
+    )
+    for record in (network.record, model.record):
+        assert "private" not in str(record)
+        assert "prior.csv: a matrix, with regulators in columns." in record["notes"]
+        assert (
+            "Left out 1 sample that sheet.xlsx#one does not list: wt_0_r1.bam." in record["notes"]
+        )
+    with pytest.raises(rg.InputError, match="my private folder"):
+        rg.read(folder / "counts.csv", samples=folder / "absent.csv")
 
 
 def test_regulators_from_python_and_those_that_do_not_match(study):
@@ -86,7 +120,13 @@ SIGNED = [("A", "NA", 1, 1), ("007", "C", -1, -1)]
         ("A\tNA\t+\n007\tC\t-\n", SIGNED),
         ("Gene1,Gene2,Type\nA,NA,+\n007,C,-\n", SIGNED),
         ("source,target,weight\nA,NA,1\n007,C,-1\n", SIGNED),
-        ("A\tactivates\tNA\n007\trepresses\tC\n", SIGNED),
+        ("A,activates,NA\n007,represses,C\n", SIGNED),
+        ("A -> NA\n007 -| C\n", [("A", "NA", None, 1), ("007", "C", None, -1)]),
+        ("A (pd) NA\n007 (pd) C\n", PLAIN),
+        ("target_symbol,tf_symbol,weight\nB,A,0.5\n", [("A", "B", 0.5, 0)]),
+        ("TF,target,score,evidence\nA,NA,0.5,12\n007,C,0.25,ChIP\n", SCORED),
+        ("source,target,source_genesymbol,target_genesymbol\nP1,P2,A,NA\nP3,P4,007,C\n", PLAIN),
+        ("TF,target,importance\nTF,A,0.5\n", [("TF", "A", 0.5, 0)]),
         ("\tA\t007\nNA\t1\t0\nC\t0\t-1\n", SIGNED),
         ("A\t007\nNA\t1\t0\nC\t0\t-1\n", SIGNED),
         ("TF,NA,C\nA,1,0\n007,0,-1\n", SIGNED),

@@ -37,6 +37,7 @@ SAVED = {
     "fenced": lambda csv: f"```csv\n{csv}```\n",
     "header again": lambda csv: csv + csv.partition("\n")[0] + "\n",
     "totals": lambda csv: csv + padded("Total,12", csv),
+    "averages": lambda csv: csv + padded("Average,12", csv),
 }
 
 
@@ -71,8 +72,8 @@ def test_r_header_gzip_xlsx_and_names_in_the_last_column(matrix, sheet, write, t
 
 
 def test_chunks_join_when_a_later_one_has_text(monkeypatch, write):
-    monkeypatch.setattr(tables, "_CHUNK_CELLS", 1)
-    monkeypatch.setattr(tables, "_FEWEST_CHUNK_ROWS", 2)
+    monkeypatch.setattr(parsing, "_CHUNK_CELLS", 1)
+    monkeypatch.setattr(parsing, "_FEWEST_CHUNK_ROWS", 2)
     table = parsing.read_table(write("g,a,b\nA,1,2\nB,3,4\nC,5,-\nD,\u22127,8\nE,9,10\n"))
     np.testing.assert_array_equal(
         table.numbers([1, 2]).T, [[1, 3, 5, -7, 9], [2, 4, np.nan, 8, 10]]
@@ -192,3 +193,33 @@ def test_a_damaged_file_gives_a_study_or_a_message(damaged, write):
             assert not np.isinf(study.values).any()
             assert (np.nanmax(study.values, axis=0) > np.nanmin(study.values, axis=0)).all()
     assert 0 < refused < 40
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("content", ["a,b\n37°C,37°C\n", "±\n", "A|B|+-\n" * 300 + "½ µM™"])
+def test_symbols_survive_in_each_encoding(content, encoding, write):
+    assert text.read_text(write(content.encode(encoding))) == content
+
+
+def test_a_sheet_of_text_whose_header_starts_with_a_hash(matrix, sheet, write, same):
+    sheet = sheet.drop(columns="replicate").assign(time=sheet["time"].astype(str) + "h")
+    hashed = write("#" + sheet.to_csv(sep="\t", index=False))
+    same(rg.read(matrix, samples=hashed), rg.read(matrix, samples=sheet))
+
+
+@pytest.mark.parametrize("cell", ["NA", "", "-", "oops"])
+def test_a_rare_gap_far_down_changes_no_other_number(cell, write):
+    cells = np.random.default_rng(0).lognormal(0, 9, (300, 12)).astype(str)
+
+    def numbers():
+        lines = [",".join([f"g{i}", *row]) for i, row in enumerate([list("abcdefghijkl"), *cells])]
+        return parsing.read_table(write("\n".join(lines))).numbers(range(1, 13))
+
+    expected = numbers().copy()
+    cells[290, 4], expected[290, 4] = cell, np.nan
+    if cell == "oops":
+        with pytest.raises(rg.InputError, match="line 292, column 'e': 'oops' is not a number"):
+            numbers()
+    else:
+        # A column with a dash is parsed cell by cell, which keeps more digits than pandas does.
+        np.testing.assert_allclose(numbers(), expected, rtol=1e-11 * (cell == "-"))

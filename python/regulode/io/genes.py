@@ -1,6 +1,7 @@
 """Lists of genes, mappings from ids to names, and names that repeat."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -11,8 +12,9 @@ from regulode.arrays import Floats
 from regulode.errors import InputError
 from regulode.io.headings import GENE_HEADINGS, heading_key
 from regulode.io.layout import is_comment, is_number
-from regulode.io.parsing import TableSource, read_labels
+from regulode.io.parsing import TableSource, parse_table, read_labels
 from regulode.io.table import Table, clean_name
+from regulode.io.text import read_text
 from regulode.notes import note
 from regulode.study.names import counted, match_names, repeated, some
 
@@ -20,6 +22,8 @@ GeneList = TableSource | Iterable[str]
 
 _LIST_HEADINGS = GENE_HEADINGS | {"tf", "tfs", "regulator", "regulators", "target", "targets", "x"}
 _LIST_HEADINGS |= {"name", "names", "id", "transcriptionfactor", "transcriptionfactors", "v1"}
+_REMARK = re.compile(r"(?<=\w) +# .*")
+_QUOTED = re.compile("[\\[({]?['\"\u2018\u201c](.+)['\"\u2019\u201d][\\])}]?")
 
 
 def read_gene_columns(source: GeneList, what: str) -> tuple[str, list[list[str]]]:
@@ -31,14 +35,30 @@ def read_gene_columns(source: GeneList, what: str) -> tuple[str, list[list[str]]
         return what, [[name for part in source.split(",") if (name := clean_name(part))]]
     if not isinstance(source, str | os.PathLike | pd.DataFrame):
         return what, [[name for name in map(clean_name, source) if name]]
-    table = read_labels(source, what, headed=False)
-    columns = [table.text(column) for column in range(len(table.header))]
+    if isinstance(source, pd.DataFrame):
+        table = read_labels(source, what, headed=False)
+    else:
+        # A first gene with no description beside it is no title.
+        content = _REMARK.sub("", read_text(source))
+        table = parse_table(content, os.fspath(source), lambda _: False, lambda _: False, False)
+    columns = [list(map(_unquoted, table.text(column))) for column in range(len(table.header))]
     if len(table) == 1:
         columns = [[cells[0] for cells in columns]]
     headed = [[title, *cells] for title, cells in zip(table.header, columns, strict=False)]
     if isinstance(source, pd.DataFrame) and any(_is_heading(cells[0]) for cells in headed):
         columns = headed
+    for verdicts in [cells for cells in columns if heading_key(cells[0]) == "istf"]:
+        kept = [row for row, cell in enumerate(verdicts) if cell.lower() not in ("no", "false")]
+        left = counted(len(verdicts) - len(kept), "gene")
+        note(f"{table.name}: left out {left} with No under {verdicts[0]!r}.")
+        columns = [[cells[row] for row in kept] for cells in columns]
     return table.name, [[name for name in cells if name] for cells in columns]
+
+
+def _unquoted(cell: str) -> str:
+    """A name from a list as Python prints it, or in a word processor's quotes."""
+    found = _QUOTED.fullmatch(cell)
+    return found[1] if found else cell
 
 
 def looks_like_path(text: str) -> bool:
@@ -54,8 +74,17 @@ def _is_heading(cell: str) -> bool:
 
 
 def choose_column(columns: list[list[str]], genes: Sequence[str]) -> list[str]:
-    """The first column that names most of ``genes``, without its heading."""
-    hits = [match_names(cells, genes) >= 0 for cells in columns]
+    """The first column that names most of ``genes``, without its title and heading.
+
+    Columns that hold genes, with no heading and no gene twice, are one list, wrapped over lines.
+    """
+    positions = [match_names(cells, genes) for cells in columns]
+    hits = [found >= 0 for found in positions]
+    wrapped = [i for i, found in enumerate(hits) if 2 * found.sum() > len(found)]
+    named = [gene for i in wrapped for gene in positions[i][hits[i]].tolist()]
+    headed = any(_is_heading(columns[i][0]) and not hits[i][0] for i in wrapped)
+    if len(wrapped) > 1 and len(set(named)) == len(named) and not headed:
+        return list(dict.fromkeys(name for i in wrapped for name in columns[i]))
     about_regulators = [
         cells for cells in columns if cells and heading_key(cells[0]) in ("tf", "regulator")
     ]
@@ -66,8 +95,8 @@ def choose_column(columns: list[list[str]], genes: Sequence[str]) -> list[str]:
     if not max(counts):
         best = next((i for i, cells in enumerate(columns) if not all(map(is_number, cells))), 0)
     names = columns[best]
-    if names and not hits[best][0] and _is_heading(names[0]):
-        names = names[1:]
+    above = names[: int(np.argmax([*hits[best], True]))]
+    names = names[max((i + 1 for i, name in enumerate(above) if _is_heading(name)), default=0) :]
     return list(dict.fromkeys(name for name in names if not is_comment(name)))
 
 

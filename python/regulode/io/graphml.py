@@ -5,15 +5,12 @@ from xml.etree.ElementTree import ParseError
 import pandas as pd
 
 from regulode.errors import InputError
-from regulode.io.atomic import FilePath
-from regulode.io.text import read_text
 
 
-def graphml_table(path: FilePath) -> pd.DataFrame:
+def graphml_table(text: str, path: str) -> pd.DataFrame:
     """``regulator``, ``target`` and the edges' attributes. An undirected edge goes both ways."""
     import networkx as nx
 
-    text = read_text(path)
     try:
         graph = nx.parse_graphml(text).to_directed(as_view=True)
     except (ParseError, nx.NetworkXError, ValueError, KeyError) as error:

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple, Self
 
 from regulode.errors import InputError
+from regulode.io.headings import role_of
 
 _MISSING = "NA na N/A n/a NaN nan NAN null NULL None <NA> NaT ND n.d. Undetermined"
 _SPREADSHEET_ERRORS = "#N/A #DIV/0! #NUM! #VALUE!"
@@ -45,8 +46,8 @@ class Layout:
     """The first rows of the table, from its header if it has one."""
 
 
-def find_layout(text: str, name: str) -> Layout:
-    """Find the delimiter, and skip the titles and comments above the table."""
+def find_layout(text: str, name: str, titled: bool = True) -> Layout:
+    """Find the delimiter, and skip the comments above the table, and any titles if ``titled``."""
     start, comment = _after_comments(text)
     if not (head := _head(text, start)):
         raise InputError(f"{name} is empty. Check that it was saved or copied in full.")
@@ -58,13 +59,14 @@ def find_layout(text: str, name: str) -> Layout:
         rows = [row for row in _rows(head, start, delimiter) if any(row.cells)]
     except csv.Error as error:
         raise InputError(f'{name} has a quote (") that is never closed. Remove it.') from error
-    rows = _without_titles([row for row in rows if not is_comment(row.cells[0])])
+    rows = [row for row in rows if not is_comment(row.cells[0])]
+    rows = _without_titles(rows) if titled else rows
     if not rows:
         raise InputError(f"{name} holds no table. Check that it was saved or copied in full.")
     # NumPy and others write the header as a comment.
     for above in _rows([comment.lstrip("# ")], 0, delimiter):
         fits = above.filled == rows[0].filled > 1 and not any(map(is_number, above.cells))
-        if fits and delimiter != " " and _alike(rows[:2]):
+        if fits and delimiter != " " and (_alike(rows[:2]) or role_of(above.cells[0]) == "sample"):
             rows.insert(0, Row(above.cells, rows[0].start, rows[0].start))
     return Layout(delimiter, rows)
 

@@ -13,8 +13,6 @@ from regulode.network import Network
 from regulode.notes import note
 from regulode.study.names import counted
 
-_LOW_IS_GOOD = ("rank", "p", "pval", "pvalue", "padj", "qval", "qvalue", "fdr")
-
 
 def read_network(
     source: EdgeSource, regulators_in: Axis | None = None, *, line_order: bool = False
@@ -42,7 +40,8 @@ def read_network(
         left_out = counted(loop.sum(), "self-edge"), counted((repeat & ~loop).sum(), "repeat")
         note(f"{edges.source}: left out {' and '.join(left_out)}.")
     columns = {"score": score, "sign": edges.sign}
-    columns |= {name: values for name, values in edges.columns.items() if name not in columns}
+    taken = {"regulator", "target", *columns}
+    columns |= {name: values for name, values in edges.columns.items() if name not in taken}
     network = Network(edges.genes, edges.regulator, edges.target, columns, record)
     return network.select(order[~(repeat | loop)])
 
@@ -53,14 +52,11 @@ def _scores(edges: EdgeList) -> Floats:
     if weight is None:
         note(f"{edges.source} has no scores, so its edges are ranked in the order of its lines.")
         return np.linspace(1, 0, len(edges), endpoint=False)
-    if heading in _LOW_IS_GOOD and (weight >= 0).all():
-        note(f"{edges.source}: the edges with the lowest {edges.weight_name} come first.")
-        return np.log1p(1 / np.maximum(weight, np.finfo(float).tiny))
     if not ((weight < 0).any() and (weight > 0).any()):
         return weight
     # Negative weights mean repression, unless the list's own order or heading says otherwise.
     signed = heading not in ("", "score") or edges.axes is not None or _falls(np.abs(weight))
-    if signed and not _falls(weight):
+    if np.array_equal(weight, edges.sign) or (signed and not _falls(weight)):
         note(f"{edges.source} has weights of both signs. They are ranked by their size.")
         return np.abs(weight)
     note(f"{edges.source} has negative scores. They are ranked last.")

@@ -35,7 +35,7 @@ _CHUNK_CELLS, _FEWEST_CHUNK_ROWS = 400_000, 1000
 """Chunks stay in the cache, and pandas never holds a second copy of a large table."""
 _NO_NUMBER = sorted(MISSING - {"-", "\N{EN DASH}", "?"})
 """In a column of signs, a dash is no missing value."""
-_TOTALS = {"total", "totals", "sum", "grand total"}
+_TOTALS = {"total", "totals", "sum", "grand total", "average", "mean"}
 
 
 class NoRowsError(InputError):
@@ -98,14 +98,31 @@ def _split(frame: pd.DataFrame, parsed: Floats) -> dict[int, Array]:
     return {column: frame.iloc[:, column].to_numpy(object) for column in others}
 
 
+def _mend(others: dict[int, Array], as_text: set[int], marks: NumberMarks, parsed: Floats) -> bool:
+    """Move to ``parsed`` a few columns that missing values made text. Say whether all went."""
+    columns = others.keys() - as_text
+    if columns and (marks != NumberMarks() or 10 * len(columns) > parsed.shape[1]):
+        return False
+    for column in columns:
+        cells = pd.Series(others.pop(column), dtype=object)
+        if not isinstance(cells.iloc[0], str):
+            return False
+        try:
+            parsed[:, column] = pd.to_numeric(cells.mask(cells.isin(_NO_NUMBER)))
+        except ValueError:
+            return False
+    return True
+
+
 def parse_table(
     content: str,
     name: str,
     has_header: HeaderTest | None = None,
     numeric: HeadingTest | None = None,
+    titled: bool = True,
 ) -> Table:
-    """`read_table` for a text that is already in memory."""
-    layout = find_layout(content, name)
+    """`read_table` for a text that is already in memory. Short first lines may be ``titled``."""
+    layout = find_layout(content, name, titled)
     rows, header = layout.rows, []
     if has_header is None or has_header([row.cells for row in rows]):
         header, rows = list(map(clean_name, rows[0].cells)), rows[1:]
@@ -162,14 +179,14 @@ class _Body:
     def parse(self, header: list[str], as_text: set[int]) -> Table:
         marks = NumberMarks.of(self.layout)
         parsed = np.empty((self.content.count("\n", self.start) + 1, len(header)), order="F")
-        # Looking for missing values adds a third to the time, so it waits until one is met.
+        # Looking for missing values adds a third to the time, so it waits until they are common.
         met = any(not MISSING.isdisjoint(row.cells[1:]) for row in self.layout.rows)
         for filtering in [True] if met else [False, True]:
             pieces, count = [], 0
             for chunk in self._chunks(len(header), as_text, marks, filtering):
                 rows = slice(count, count := count + len(chunk))
-                pieces.append((rows, _split(chunk, parsed[rows])))
-                if not filtering and pieces[-1][1].keys() - as_text:
+                pieces.append((rows, others := _split(chunk, parsed[rows])))
+                if not filtering and not _mend(others, as_text, marks, parsed[rows]):
                     break
             else:
                 break

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from regulode._core import Control, __version__
 from regulode.errors import InputError, RunError, import_extra
 from regulode.notes import note
-from regulode.parallel.blocks import Block, Result, Task, TargetError, run_block
+from regulode.parallel.blocks import Block, Result, TargetError, Task, run_block
 
 CONNECT_SECONDS = 3
 BLOCKS_PER_THREAD = 2

@@ -76,14 +76,14 @@ def test_divergence_names_the_gene_and_the_screen_goes_on(chain):
     assert outcomes.to_dict() == {"A": "diverges", "B": "diverges", "C": "steady", "D": "steady"}
 
 
-def test_bands_are_quantiles_of_the_refits(chain):
+def test_bands_are_quantiles_of_the_refits_mirrored_about_the_fit(chain):
     with pytest.raises(InputError, match="--resamples"):
         chain.bands()
     rates = np.linspace(1.1, 2.9, 19)
     refits = tuple(Refit(Kinetics([a, 1, 8, 1], chain.beta, chain.g, chain.h)) for a in rates)
     table = replace(chain, resamples=refits).bands(steady_state=True, level=0.8).set_index("gene")
     np.testing.assert_allclose(table.loc["A"], [2, 1.2, 2.8], rtol=1e-6)
-    np.testing.assert_allclose(table.loc["B"], [4, 1.2**2, 2.8**2], rtol=1e-6)
+    np.testing.assert_allclose(table.loc["B"], [4, 8 - 2.8**2, 2.8**2], rtol=1e-5)
 
 
 def test_equations_show_every_term(circuit):

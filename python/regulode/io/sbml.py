@@ -8,13 +8,13 @@ import numpy as np
 
 from regulode.arrays import Floats
 from regulode.io.atomic import FilePath, atomic_write
+from regulode.io.writers import NOT_XML
 from regulode.model import SSystem, Stimulus
 
 _SBML = "http://www.sbml.org/sbml/level3/version2/core"
 _MATHML = "http://www.w3.org/1998/Math/MathML"
 _TIME = "http://www.sbml.org/sbml/symbols/time"
 _VALID_ID = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400}
 
 
@@ -47,7 +47,7 @@ class _Document:
         listing = SubElement(body, "listOfSpecies")
         flags = dict.fromkeys(("hasOnlySubstanceUnits", "boundaryCondition", "constant"), "false")
         for species, name, level in zip(self.species, model.genes, model.start, strict=True):
-            labels = {"id": species, "name": _NOT_XML.sub("\ufffd", name), "compartment": cell}
+            labels = {"id": species, "name": NOT_XML.sub("\ufffd", name), "compartment": cell}
             SubElement(listing, "species", labels | flags, initialConcentration=repr(float(level)))
         self.parameters = SubElement(body, "listOfParameters")
         self.reactions = SubElement(body, "listOfReactions")

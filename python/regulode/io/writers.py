@@ -34,7 +34,7 @@ _THREE_COLUMNS = {
 }
 _GRAPHML_TYPES = {"f": "double", "i": "int"}
 _NEEDS_QUOTES = re.compile('[\t\r\n",;]')
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_network(network: Network, path: FilePath, format: str | None = None) -> None:
@@ -109,7 +109,7 @@ def _write_graphml(network: Network, write: Write) -> None:
 
 def _xml(text: str) -> str:
     # A parser would turn literal tabs and line ends in an attribute into spaces.
-    text = escape(_permitted(_NOT_XML, "GraphML", text))
+    text = escape(_permitted(NOT_XML, "GraphML", text))
     return text.replace("\t", "&#9;").replace("\n", "&#10;").replace("\r", "&#13;")
 
 

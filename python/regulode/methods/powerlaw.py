@@ -6,6 +6,7 @@ import numpy as np
 
 from regulode.arrays import Floats
 from regulode.errors import InputError
+from regulode.model.experiments import course_factors, mean_of
 from regulode.notes import note
 from regulode.study import Study
 
@@ -59,7 +60,7 @@ def prepare(study: Study) -> Prepared:
         )
     levels = np.maximum(levels, lowest / 2)
     logs = np.log2(levels)
-    centre = _mean(logs)
+    centre = mean_of(logs)
     logs -= centre
     gaps = [gap for course in study.courses for gap in np.diff(course.times)]
     time_scale = INTERVALS_PER_UNIT * float(np.median(gaps)) if gaps else 1.0
@@ -69,8 +70,8 @@ def prepare(study: Study) -> Prepared:
         floor=lowest / 2,
         time_scale=time_scale,
         times=tuple((course.times - course.times[0]) / time_scale for course in study.courses),
-        logs=tuple(np.array([_mean(logs[rows]) for rows in c.samples]) for c in study.courses),
-        doses=_doses(study),
+        logs=tuple(np.array([mean_of(logs[rows]) for rows in c.samples]) for c in study.courses),
+        doses=np.array([course_factors(study, course) for course in study.courses]),
     )
 
 
@@ -95,20 +96,3 @@ def linear_study(study: Study) -> Study:
         )
     note("Log values were taken to be log2, and the model's levels are on a linear scale (2^x).")
     return replace(study, values=np.exp2(study.values), scale="linear")
-
-
-def _mean(rows: Floats) -> Floats:
-    """Each column's mean over its known values, or NaN if it has none."""
-    counts = (~np.isnan(rows)).sum(axis=0)
-    return np.asarray(np.nansum(rows, axis=0) / np.where(counts, counts, np.nan))
-
-
-def _doses(study: Study) -> Floats:
-    columns = {gene: column for column, gene in enumerate(study.genes)}
-    doses = np.ones((len(study.courses), len(study.genes)))
-    for dose, course in zip(doses, study.courses, strict=True):
-        # The first samples may be an unperturbed baseline that several courses share.
-        for change in study.perturbations[course.samples[-1][0]]:
-            if change.gene in columns:
-                dose[columns[change.gene]] = change.strength
-    return doses

@@ -70,7 +70,9 @@ def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: flo
         )
     low, high = np.quantile(runs, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
     table = pd.DataFrame({"gene": model.genes * len(values), "value": values.ravel()})
-    table["low"], table["high"] = np.minimum(low, values).ravel(), np.maximum(high, values).ravel()
+    # Refits err from the fit as the fit errs from the truth, which may thus lie on the other side.
+    table["low"] = np.minimum(low, 2 * values - high).clip(0).ravel()
+    table["high"] = np.maximum(high, 2 * values - low).ravel()
     if times is not None:
         table.insert(0, "time", np.repeat(times, len(model.genes)))
     return table

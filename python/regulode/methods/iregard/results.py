@@ -3,7 +3,7 @@
 import numpy as np
 
 from regulode._core import Control
-from regulode.arrays import Array, Flags, Floats
+from regulode.arrays import Array, Floats
 from regulode.methods.iregard.options import Options
 from regulode.methods.iregard.problem import ALPHA, BETA, OWN_G, OWN_H, REGULATORS, pose
 from regulode.methods.iregard.search import Job, plan, search
@@ -33,7 +33,7 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
     return tables | {"frequency": frequency} if options.runs > 1 else tables
 
 
-def fit(study: Study, candidates: Flags, options: Options, runner: Runner, seed: int) -> Fit:
+def fit(study: Study, candidates: Floats, options: Options, runner: Runner, seed: int) -> Fit:
     """The S-System of each gene's fittest run. ``candidates`` is ``[target][regulator]``."""
     genes = np.arange(len(study.genes))
     job = plan(study, genes, [np.flatnonzero(row) for row in candidates], options, seed)

@@ -29,7 +29,8 @@ class Run:
     """Genes x positions, NaN in an experiment that has no answer."""
     usual: Floats
     """The unperturbed steady state."""
-    diverged: bool
+    unstable: bool
+    """Whether it diverged anywhere, or fails to rest unperturbed though it should."""
 
 
 def simulate(search: Search, found: Equations, near: Run | None, control: Control) -> Run:
@@ -70,12 +71,18 @@ def simulate(search: Search, found: Equations, near: Run | None, control: Contro
         guesses = near.levels[:, states].T
         unreached = np.isclose(guesses, near.usual, rtol=1e-6, atol=0) & np.isfinite(usual)
         guesses = np.where(unreached, usual, guesses * layout.units)
+    # Only an oscillator may fail to rest, and only if it was never seen at rest.
+    restless = np.isnan(usual).any() and (len(guesses) > 0 or "drifts" in failures)
     for state, guess, doses in zip(
         levels[states], guesses, layout.doses.T[len(layout.cuts) :], strict=True
     ):
-        if np.isfinite(guess).all():
+        if (doses == 1).all():
+            state[:] = usual
+        elif np.isfinite(guess).all():
             state[:] = rest(guess, doses)
-    return Run((levels / layout.units).T, usual / layout.units, "diverges" in failures)
+    return Run(
+        (levels / layout.units).T, usual / layout.units, bool(restless) or "diverges" in failures
+    )
 
 
 class Linearisation:

@@ -85,6 +85,12 @@ class Layout:
         return slice(self.courses[-1].stop, self.levels.shape[1])
 
     @property
+    def unperturbed(self) -> Indices:
+        """The rows of the steady states in which no gene is perturbed."""
+        untouched = (self.doses[:, len(self.courses) :] == 1).all(axis=0)
+        return self.steady.start + np.flatnonzero(untouched)
+
+    @property
     def width(self) -> int:
         """The number of positions."""
         return int(self.positions[-1]) + 1

@@ -63,11 +63,15 @@ class Noise:
         """
         alone = cls.after(layout, found)
         curves = np.where(levels > 0, levels, found.curves)
-        perturbed = (layout.doses[:, len(layout.courses) :] != 1).any(axis=0).sum()
+        perturbed = layout.steady.stop - layout.steady.start - len(layout.unperturbed)
         most, share = _GIVING_WAY if perturbed >= _FEWEST_PERTURBATIONS else (1.0, 1.0)
         drifting = cls._of(layout, found, curves, alone.shift, most)
         weights = np.minimum(alone.weights, drifting.weights) * share
         weights[:, layout.steady] = alone.weights[:, layout.steady]
+        # Unperturbed samples may differ by their conditions, which the system cannot follow.
+        weights[:, layout.unperturbed] = np.minimum(weights, drifting.weights)[
+            :, layout.unperturbed
+        ]
         return replace(alone, weights=weights)
 
     @classmethod

@@ -40,7 +40,7 @@ def refine(search: Search, found: Equations, run: Run, control: Control) -> tupl
         trial = problem.unpack(tried)
         reached = simulate(search, trial, run, control)
         gain = score - problem.score(tried, reached.levels)
-        if (reached.diverged and not run.diverged) or not gain > 0:
+        if (reached.unstable and not run.unstable) or not gain > 0:
             damping *= 8
             continue
         found, unknowns, run, score = trial, tried, reached, score - gain

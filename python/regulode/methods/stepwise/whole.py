@@ -21,7 +21,7 @@ _ASTRAY = 2 * np.log(1.5)
 @dataclass(frozen=True, eq=False)
 class _Whole:
     equations: Equations
-    diverged: bool
+    unstable: bool
     misfits: Floats
     """For each gene, the log of its coupled sum of squares over that of its first own fit."""
 
@@ -35,16 +35,18 @@ def make_whole(search: Search, found: Equations, runner: Runner) -> Equations:
         result = runner.round("All genes together", _couple, search, ["all genes"], 1, equations)
         refined = replace(equations, values=result["values"][0], starts=result["starts"][0])
         misfits = np.log(_squares(search, noise, result["levels"][0]) / own)
-        return _Whole(refined, bool(result["diverged"][0]), misfits)
+        return _Whole(refined, bool(result["unstable"][0]), misfits)
 
     best, remarks = couple(found), []
-    if best.diverged and search.options.saturation:
+    if best.unstable and search.options.saturation:
         best = couple(run_round(search, found, runner, unstable=True))
-        remarks = ["Together the genes diverged, so each now has a ceiling far above its data."]
-    if best.misfits.mean() > _ASTRAY and search.options.refine:
-        ordered, last = _in_order(search, found, best.misfits > _ASTRAY)
+        remarks = [
+            "Together the genes were unstable, so each now has a ceiling far above its data."
+        ]
+    if (best.unstable or best.misfits.mean() > _ASTRAY) and search.options.refine:
+        ordered, last = _in_order(search, found, (best.misfits > _ASTRAY) | best.unstable)
         other = couple(run_round(ordered, run_round(ordered, last, runner), runner))
-        if not other.diverged and other.misfits.mean() < best.misfits.mean():
+        if (other.unstable, other.misfits.mean()) < (best.unstable, best.misfits.mean()):
             best = other
             remarks = [
                 "Genes of like profile explained each other in loops that failed when simulated "
@@ -62,14 +64,15 @@ def _couple(search: Search, found: Equations, _: Block, control: Control) -> Res
         found, run = refine(search, found, run, control)
     arrays = {"values": found.values, "starts": found.starts, "levels": run.levels}
     return {name: a[None] for name, a in arrays.items()} | {
-        "diverged": np.array([int(run.diverged)])
+        "unstable": np.array([int(run.unstable)])
     }
 
 
 def _squares(search: Search, noise: Noise, levels: Floats) -> Floats:
-    """An experiment without an answer counts as if each gene stayed at its mean."""
+    """Over courses and perturbations. One without an answer counts as each gene's mean."""
     logs = np.log2(np.nan_to_num(levels[:, search.layout.positions], nan=1) + noise.shift + 1e-9)
-    squares: Floats = np.nansum(noise.weights * (noise.observed - logs) ** 2, axis=1)
+    by_row = np.delete(noise.weights * (noise.observed - logs) ** 2, search.layout.unperturbed, 1)
+    squares: Floats = np.nansum(by_row, axis=1)
     return np.maximum(squares, noise.worth)
 
 

@@ -177,6 +177,11 @@ impl<'a> Problem<'a> {
         self.target.costs[slot] > 0.0 && value.abs() < least
     }
 
+    /// Whether the last fit left residuals that follow each other and are well above the noise.
+    pub fn is_misfit(&self) -> bool {
+        self.target.worth < 0.5 * self.count && self.target.least_variance < 0.5
+    }
+
     pub fn variance(&self, squares: f64) -> f64 {
         (squares / self.target.worth).max(self.target.least_variance)
     }

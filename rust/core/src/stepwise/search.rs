@@ -54,6 +54,11 @@ pub fn search(
     while let Some(better) = search.leap(&best)? {
         best = better;
     }
+    if problem.is_misfit() {
+        while let Some(better) = search.do_without(&best)? {
+            best = better;
+        }
+    }
     Ok(solution(best.model))
 }
 
@@ -93,6 +98,33 @@ impl Search<'_> {
             }
         }
         Ok(best)
+    }
+
+    /// Bans each regulator in turn and starts again, which finds the true ones that it stood in for.
+    fn do_without(&self, from: &Fitted) -> Result<Option<Fitted>> {
+        let problem = self.problem;
+        let slots = from.model.terms.iter().map(|&(slot, _)| slot);
+        for slot in slots.filter(|&slot| problem.is_regulator(slot)) {
+            let mut costs = problem.target.costs.to_vec();
+            costs[slot] = f64::INFINITY;
+            let target = Target {
+                costs: &costs,
+                ..problem.target.clone()
+            };
+            let banned = Search {
+                problem: &Problem::new(problem.design, &target, problem.settings)?,
+                ..*self
+            };
+            let mut bare = from.model.clone();
+            bare.terms
+                .retain(|&(other, _)| !problem.is_regulator(other));
+            let mut found = banned.descend(banned.settle(bare, f64::INFINITY))?;
+            found = self.descend(banned.leap(&found)?.unwrap_or(found))?;
+            if found.score < from.score - LEAST_GAIN {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
     }
 
     /// Accepts the best addition though it loses, and descends from there. That finds pairs of

@@ -64,7 +64,10 @@ def ablation(data: Path, names: list[str]) -> None:
     print("suite | all |", " | ".join(f"no {switch}" for switch in SWITCHES))
     for name in names or ("dream4", "dream4-knockouts", "dream3", "rings", "beeline", "bulk"):
         cases = suites(data)[name]()
-        cells = [mean_aupr(cases, **off) for off in [{}, *({switch: False} for switch in SWITCHES)]]
+        cells = [
+            mean_aupr(cases, effort=0.4, **off)
+            for off in [{}, *({switch: False} for switch in SWITCHES)]
+        ]
         print(name, *cells, sep=" | ", flush=True)
 
 
@@ -117,7 +120,7 @@ def probabilities(data: Path, names: list[str]) -> None:
         )
     if names:
         return
-    for design in ((10, 21, 0.8), (10, 21, 0.95), (2, 10, 0.8), (1, 21, 0.9)):
+    for design in ((10, 21, 0.8), (10, 21, 0.95), (3, 21, 0.99), (2, 10, 0.8), (1, 21, 0.9)):
         networks = [rg.infer(unrelated_genes(*design, seed)) for seed in range(3)]
         print(
             "unrelated genes",

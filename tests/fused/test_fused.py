@@ -79,10 +79,11 @@ def test_a_prior_is_trusted_as_far_as_the_data_agree(plain):
     assert helped.edges.prior.max() > 2 > 1.2 > misled.edges.prior.max()
 
 
-def test_unrelated_genes_give_no_edges_and_the_run_says_so():
+@pytest.mark.parametrize("memory", [0.8, 1.0])
+def test_unrelated_genes_give_no_edges_and_the_run_says_so(memory):
     values = np.random.default_rng(0).normal(size=(4, 15, 30))
     for step in range(1, 15):
-        values[:, step] += 0.8 * values[:, step - 1]
+        values[:, step] += memory * values[:, step - 1]
     network = infer(values)
     assert (network.edges.probability > 0.5).sum() <= 1
     assert "support no single edge" in notes(network)

@@ -14,6 +14,8 @@ CALIBRATION = (0.46, 0.67, 0.57, 0.54, -0.37, -0.24, -0.93, 0.26)
 # What is added to the log-odds at full doubt: a constant, and multiples of those log-odds and
 # of the evidence of co-expression.
 BLEND = (-2.7, -0.85, 2.5)
+# Calibration shrinks all log-odds, but those of a prior network were right: this much is put back.
+PRIOR_RETURN = 0.3
 CHUNK = 128
 
 
@@ -56,14 +58,15 @@ def calibrate(
     probability = np.empty(posterior.shape, dtype=np.float32)
     for start in range(0, len(posterior), CHUNK):
         block = slice(start, min(start + CHUNK, len(posterior)))
-        moved = last.trust[0] * problem.sources(range(block.start, block.stop))[0]
+        moved, listed = problem.sources(range(block.start, block.stop))
+        moved *= last.trust[0]
         features = calibration_features(posterior[block], fitted["effects"][block], moved, study)
         odds = np.full(moved.shape, CALIBRATION[0], dtype=np.float32)
         for weight, feature in zip(CALIBRATION[1:], features, strict=True):
             odds += weight * feature
         if coexpression is not None:
             odds += doubt * (BLEND[0] + BLEND[1] * odds + BLEND[2] * coexpression.evidence(block))
-        probability[block] = expit(odds + boosting[block])
+        probability[block] = expit(odds + boosting[block] + PRIOR_RETURN * last.trust[1] * listed)
     target, regulator = np.intersect1d(problem.targets, problem.regulators, return_indices=True)[1:]
     probability[target, regulator] = 0
     return probability

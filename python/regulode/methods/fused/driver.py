@@ -31,7 +31,7 @@ SCHEDULE = (
     (PILOT_TARGETS, 1.2e5),
     (LEARNING_TARGETS, 1.5e5),
     (LEARNING_TARGETS, 3e5),
-    (None, 3e6),
+    (None, 4e6),
 )
 FEWEST_STEPS, MOST_STEPS = 80, 20_000
 
@@ -60,7 +60,7 @@ def cost(question: Question, options: Options) -> Cost:
 
 def _steps(work: float, n_rows: int, n_terms: int, n_targets: int) -> float:
     """Few rows give a flat posterior, which few steps cover; few targets can afford many."""
-    work *= min(max(n_rows / 100, 0.15), 1) * min(max(50 / n_targets, 1), 5)
+    work *= min(max(n_rows / 120, 0.1), 1) * min(max(50 / n_targets, 1), 5)
     return min(max(work / n_terms, FEWEST_STEPS), MOST_STEPS)
 
 

@@ -28,6 +28,8 @@ START_VARIANCES = (0.0, 30.0)
 # Later rounds try these multiples of the typical lifetime, with each slab.
 LIFETIME_SPREAD = (0.4, 0.65, 1.0, 1.5, 2.3)
 SLABS = (0.6, 2.0)
+# Any gene may instead wander on its own, which would otherwise be blamed on others that wander.
+WANDERING_LIFETIMES, WANDERING_SHARE, WANDERING_ODDS = (5.0, 20.0), 0.98, -4.0
 # A protein's lifetime, as a multiple of the typical transcript's.
 LAG_RATIO = 0.6
 # Regulators per target: expected at first, and the most that is believed on average.
@@ -118,19 +120,25 @@ class Learner:
         return shapes
 
     def _variants(self, last: Round, weights: Floats) -> Floats:
-        lifetimes, shares, starts, slabs, _ = last.variants.T
+        driven = last.variants[:, 1] != WANDERING_SHARE
+        lifetimes, shares, starts, slabs, _ = last.variants[driven].T
+        weights = (weights[driven] + 1e-9) / (weights[driven] + 1e-9).sum()
         typical = float(np.exp(weights @ np.log(lifetimes)))
         self.lag = LAG_RATIO * typical
         spread = LIFETIME_SPREAD if self.problem.rows.gaps.any() else (1.0,)
         start = max(START_VARIANCES) * (weights @ (starts > 0) > 0.5)
         share = weights @ shares
         slab_odds = 2 * np.log([weights[slabs == slab].sum() + 1e-3 for slab in SLABS])
-        return np.array([
+        variants = [
             (typical * factor, share, start, slab, odds)
             for slab, odds in zip(SLABS, slab_odds, strict=True)
             for factor in spread
             if odds > slab_odds.max() - 4
-        ])  # fmt: skip
+        ]
+        if len(spread) > 1:
+            slab, odds = SLABS[slab_odds.argmax()], slab_odds.max() + WANDERING_ODDS
+            variants += [(life, WANDERING_SHARE, start, slab, odds) for life in WANDERING_LIFETIMES]
+        return np.array(variants)
 
     def _rates(self, fitted: Result, evidence: Floats) -> Rates:
         """`evidence` is the log Bayes factor of all sources together."""

@@ -15,8 +15,6 @@ KNOCKDOWN = (0.5, 4.0)
 PATH_LIMIT = 4.0
 # The noise of the courses counts as this many rows in the spread of the unperturbed state.
 NOISE_ROWS = 10
-# The share of a change within noise that is real: noise in the process, which targets feel.
-KEPT = 0.2
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ def regulator_profiles(rows: Rows, baseline: Baseline | None, regulators: Indice
         row, gene, _ = rows.perturbed.T
         own = np.isin(row, chosen) & np.isin(gene, regulators)
         moved[np.searchsorted(chosen, row[own]), np.searchsorted(regulators, gene[own])] = 1
-        profiles[chosen] = centre + (KEPT + (1 - KEPT) * moved) * change
+        profiles[chosen] = centre + moved * change
     row, column = knocked_out(rows, regulators)
     profiles[row, column] = rows.zero[regulators[column]]
     return profiles

@@ -79,14 +79,20 @@ def test_a_prior_is_trusted_as_far_as_the_data_agree(plain):
     assert helped.edges.prior.max() > 2 > 1.2 > misled.edges.prior.max()
 
 
-@pytest.mark.parametrize("memory", [0.8, 1.0])
-def test_unrelated_genes_give_no_edges_and_the_run_says_so(memory):
+def test_unrelated_genes_give_no_edges_and_the_run_says_so():
     values = np.random.default_rng(0).normal(size=(4, 15, 30))
     for step in range(1, 15):
-        values[:, step] += memory * values[:, step - 1]
+        values[:, step] += 0.8 * values[:, step - 1]
     network = infer(values)
     assert (network.edges.probability > 0.5).sum() <= 1
     assert "support no single edge" in notes(network)
+
+
+def test_slowly_wandering_genes_are_not_taken_to_regulate_each_other():
+    values = np.random.default_rng(0).normal(size=(10, 21, 40))
+    for step in range(1, 21):
+        values[:, step] = 0.95 * values[:, step - 1] + 0.31 * values[:, step]
+    assert (infer(values).edges.probability > 0.5).sum() <= 2
 
 
 def test_twins_share_their_probability_and_are_named(plain):

@@ -28,8 +28,10 @@ START_VARIANCES = (0.0, 30.0)
 # Later rounds try these multiples of the typical lifetime, with each slab.
 LIFETIME_SPREAD = (0.4, 0.65, 1.0, 1.5, 2.3)
 SLABS = (0.6, 2.0)
-# Any gene may instead wander on its own, which would otherwise be blamed on others that wander.
-WANDERING_LIFETIMES, WANDERING_SHARE, WANDERING_ODDS = (5.0, 20.0), 0.98, -4.0
+# Where genes are slow, any of them may instead wander on its own, which would otherwise be blamed
+# on others that wander.
+SLOW_LIFETIME = 1.5
+WANDERING_LIFETIMES, WANDERING_SHARE, WANDERING_ODDS = (5.0, 20.0), 0.98, -2.0
 # A protein's lifetime, as a multiple of the typical transcript's.
 LAG_RATIO = 0.6
 # Regulators per target: expected at first, and the most that is believed on average.
@@ -135,7 +137,7 @@ class Learner:
             for factor in spread
             if odds > slab_odds.max() - 4
         ]
-        if len(spread) > 1:
+        if typical > SLOW_LIFETIME:
             slab, odds = SLABS[slab_odds.argmax()], slab_odds.max() + WANDERING_ODDS
             variants += [(life, WANDERING_SHARE, start, slab, odds) for life in WANDERING_LIFETIMES]
         return np.array(variants)

@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from harness import print_table
-
 from regulode.synthetic import hill_network, time_series
 
 MOMENTS = (1.0, 2.3, 3.7)

@@ -22,7 +22,7 @@ class Effects:
     regulators: Indices
     """Positions in `Question.regulators`."""
     z: Floats
-    """Targets x those regulators: positive where the regulator seems to activate; NaN if unknown."""
+    """Targets x those regulators: above 0 where the regulator activates; NaN if unknown."""
 
 
 def perturbation_effects(question: Question, values: Floats) -> list[Effects]:

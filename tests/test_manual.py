@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+import click
 import pytest
 from click.testing import CliRunner
 
@@ -63,6 +64,6 @@ def test_links_lead_somewhere(page):
 
 def test_every_option_is_in_the_manual():
     manual = "".join(page.read_text() for page in PAGES)
-    options = {p.opts[-1] for command in main.commands.values() for p in command.params}
-    flags = [option for option in options if option.startswith("--")]
-    assert [flag for flag in flags if not re.search(rf"{flag}(?![\w-])", manual)] == []
+    written = set(re.findall(r"--[\w-]+", manual))
+    options = [p for c in main.commands.values() for p in c.params if isinstance(p, click.Option)]
+    assert [p.name for p in options if written.isdisjoint(p.opts + p.secondary_opts)] == []

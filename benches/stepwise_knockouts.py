@@ -109,7 +109,7 @@ def rows(cases: Iterator[Case], **options: Any) -> Iterator[list[object]]:
 
 
 def _cells(errors: Any) -> list[str]:
-    return [*(f"{value:.4f}" for value in errors), f"{errors[2] / errors[0]:.2f}"]
+    return [*(f"{value:.4f}" for value in errors), f"{errors[2] / errors[1]:.2f}"]
 
 
 def main() -> None:

@@ -110,20 +110,21 @@ def _flat_curves(layout: Layout) -> Floats:
 def _search(search: Search, given: _Round, block: Block, control: Control) -> Result:
     layout, options, genes = search.layout, search.options, slice(block.start, block.stop)
     times = [moments.tolist() for moments in layout.times]
+    noise = given.noise
+    limits = np.column_stack([noise.worth, noise.least_variance, given.least_saturation])
+    by_gene = noise.observed, noise.weights, layout.doses, search.inputs, given.costs, limits
+    rows = (np.ascontiguousarray(matrix[genes]) for matrix in by_gene)
+    observed, weights, doses, inputs, costs, limits = rows
     models, curves = search_structures(
-        (times, layout.steps, layout.positions, given.inputs, len(search.genes)),
         (
-            given.noise.observed[genes],
-            given.noise.weights[genes],
-            given.noise.shift,
-            layout.doses[genes],
-            search.inputs[genes],
-            given.costs[genes],
-            np.column_stack(
-                [given.noise.worth, given.noise.least_variance, given.least_saturation]
-            )[genes],
+            times,
+            layout.steps,
+            layout.positions,
+            np.ascontiguousarray(given.inputs),
+            len(search.genes),
         ),
-        given.firsts[genes],
+        (observed, weights, noise.shift, doses, inputs, costs, limits),
+        np.ascontiguousarray(given.firsts[genes]),
         (search.priors(given.saturating), options.max_regulators, options.min_order, given.tries),
         control,
     )

@@ -63,7 +63,7 @@ def windows(study: Study, layout: Layout) -> list[Window]:
 def _changes(layout: Layout, course: int) -> Floats:
     """Genes x times: how far each gene has moved from where it started, 0 where unknown."""
     roots = np.sqrt(layout.levels[:, layout.courses[course]])
-    return np.nan_to_num(roots - roots[:, :1])
+    return np.asarray(np.nan_to_num(roots - roots[:, :1]))
 
 
 def _unrest(layout: Layout, courses: tuple[int, ...]) -> float:

@@ -7,6 +7,7 @@ use regulode::evolve::{Search, Settings};
 use regulode::random::stream;
 use regulode::ssystem::{Gene, Grid};
 
+use crate::arrays::RowMajor;
 use crate::control::Control;
 use crate::error::to_python;
 
@@ -63,7 +64,7 @@ impl DecoupledGene {
     ) -> PyResult<Bound<'py, PyArray1<f32>>> {
         let limits = vec![f32::INFINITY; candidates.as_array().nrows()];
         self.check_width(candidates.as_array().ncols())?;
-        let rows = candidates.as_slice()?;
+        let rows = candidates.row_major()?;
         let errors = control.run(py, |level, _| {
             Ok(self.0.squared_relative_errors(level, rows, 0.0, &limits))
         })?;

@@ -6,6 +6,7 @@ use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1, PyReadonlyArray2, PyUntyped
 use pyo3::prelude::*;
 use regulode::stepwise::joint::{self, Courses, Penalty, Steady, Structure, Tangent};
 
+use crate::arrays::RowMajor;
 use crate::control::Control;
 
 type Matrix<'py> = PyReadonlyArray2<'py, f32>;
@@ -32,23 +33,26 @@ pub fn joint_step<'py>(
         },
         courses: Courses {
             cuts: spans(&cuts),
-            kept: courses[0].as_slice()?,
-            by_edge: courses[1].as_slice()?,
-            by_parameter: courses[2].as_slice()?,
-            weights: courses[3].as_slice()?,
+            kept: courses[0].row_major()?,
+            by_edge: courses[1].row_major()?,
+            by_parameter: courses[2].row_major()?,
+            weights: courses[3].row_major()?,
         },
         steady: Steady {
             states: steady[2].shape()[1],
-            by_edge: steady[0].as_slice()?,
-            by_parameter: steady[1].as_slice()?,
-            weights: steady[2].as_slice()?,
+            by_edge: steady[0].row_major()?,
+            by_parameter: steady[1].row_major()?,
+            weights: steady[2].row_major()?,
         },
     };
-    let residuals = (courses[4].as_slice()?.to_vec(), steady[3].as_slice()?.to_vec());
+    let residuals = (
+        courses[4].row_major()?.to_vec(),
+        steady[3].row_major()?.to_vec(),
+    );
     let penalty = Penalty {
-        precision: penalty.0.as_slice()?,
-        pull: penalty.1.as_slice()?,
-        at_bound: penalty.2.as_slice()?,
+        precision: penalty.0.row_major()?,
+        pull: penalty.1.row_major()?,
+        at_bound: penalty.2.row_major()?,
     };
     let (step, gain) = control.run(py, |_, control| {
         joint::joint_step(&tangent, residuals, &penalty, control)

@@ -1,11 +1,12 @@
 //! `regulode._core`: converts arrays, releases the GIL and maps errors. No algorithms.
 
+mod arrays;
 mod boost;
 mod control;
 mod coupled;
 mod error;
-mod joint;
 mod evolve;
+mod joint;
 mod metrics;
 mod rows;
 mod sparse;

@@ -4,6 +4,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use regulode::metrics::{self, Count};
 
+use crate::arrays::RowMajor;
 use crate::error::to_python;
 
 #[pyclass(frozen, module = "regulode._core")]
@@ -24,11 +25,11 @@ impl Ranking {
     ) -> PyResult<Self> {
         let sizes = sizes.as_ref().map_or(Ok(&[][..]), |s| s.as_slice())?;
         let sizes = sizes.iter().chain(std::iter::repeat(&1));
-        let counts = sizes.zip(hits.as_slice()?).map(|(&pairs, &hits)| Count {
+        let counts = sizes.zip(hits.row_major()?).map(|(&pairs, &hits)| Count {
             pairs: pairs.into(),
             hits: hits.into(),
         });
-        let groups = scores.as_slice()?.iter().copied().zip(counts);
+        let groups = scores.row_major()?.iter().copied().zip(counts);
         let hits = true_edges;
         let ranking = py.detach(|| metrics::Ranking::new(groups, Count { pairs, hits }));
         ranking.map(Self).map_err(to_python)

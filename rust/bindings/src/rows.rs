@@ -5,6 +5,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use regulode::rows::{self, Column};
 
+use crate::arrays::RowMajor;
 use crate::error::to_python;
 
 #[derive(FromPyObject)]
@@ -18,10 +19,10 @@ pub enum Values<'py> {
 impl Values<'_> {
     fn column(&self) -> PyResult<Column<'_>> {
         Ok(match self {
-            Self::Single(values) => Column::Single(values.as_slice()?),
-            Self::Double(values) => Column::Double(values.as_slice()?),
-            Self::Integer(values) => Column::Integer(values.as_slice()?),
-            Self::Text(table, codes) => Column::Text(table, codes.as_slice()?),
+            Self::Single(values) => Column::Single(values.row_major()?),
+            Self::Double(values) => Column::Double(values.row_major()?),
+            Self::Integer(values) => Column::Integer(values.row_major()?),
+            Self::Text(table, codes) => Column::Text(table, codes.row_major()?),
         })
     }
 }

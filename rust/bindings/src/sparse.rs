@@ -8,6 +8,7 @@ use numpy::{
 use pyo3::prelude::*;
 use regulode::sparse::{Posterior, Sampler, Settings, Target, Terms, Timeline, Variant};
 
+use crate::arrays::RowMajor;
 use crate::control::Control;
 use crate::error::to_python;
 
@@ -33,15 +34,15 @@ pub fn sample_sparse<'py>(
     control: &Control,
 ) -> PyResult<[Bound<'py, PyArray2<f32>>; 4]> {
     let timeline = Timeline {
-        parents: timeline.0.as_slice()?,
-        gaps: timeline.1.as_slice()?,
-        starts: timeline.2.as_slice()?,
+        parents: timeline.0.row_major()?,
+        gaps: timeline.1.row_major()?,
+        starts: timeline.2.row_major()?,
     };
     let terms = Terms {
-        values: terms.0.as_slice()?,
+        values: terms.0.row_major()?,
         first_stimulus_panel: terms.1,
-        groups: terms.2.as_slice()?,
-        log_shares: terms.3.as_slice()?,
+        groups: terms.2.row_major()?,
+        log_shares: terms.3.row_major()?,
         extra_odds: terms.4,
     };
     let variants: Vec<Variant> = variants
@@ -67,7 +68,11 @@ pub fn sample_sparse<'py>(
     let (n_rows, n_groups) = (responses.shape()[1], odds.shape()[1]);
     let sampler =
         Sampler::new(timeline, terms, &variants, n_groups, settings).map_err(to_python)?;
-    let (responses, counts, odds) = (responses.as_slice()?, counts.as_slice()?, odds.as_slice()?);
+    let (responses, counts, odds) = (
+        responses.row_major()?,
+        counts.row_major()?,
+        odds.row_major()?,
+    );
     let rows = responses
         .chunks(n_rows)
         .zip(counts.chunks(n_rows))

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 use regulode::ssystem::Grid;
 use regulode::stepwise::{CONSTANTS, Design, Model, Settings, Target, search};
 
+use crate::arrays::RowMajor;
 use crate::control::Control;
 
 type Matrix<'py, T = f64> = PyReadonlyArray2<'py, T>;
@@ -42,7 +43,11 @@ pub fn search_structures<'py>(
     control: &Control,
 ) -> PyResult<(Output<'py>, Output<'py, f32>)> {
     let (times, steps, positions, inputs, genes) = &design;
-    let (width, positions, inputs) = (inputs.shape()[1], positions.as_slice()?, inputs.as_slice()?);
+    let (width, positions, inputs) = (
+        inputs.shape()[1],
+        positions.row_major()?,
+        inputs.row_major()?,
+    );
     let (priors, max_regulators, min_order, tries) = settings;
     let settings = Settings {
         priors,
@@ -97,7 +102,7 @@ pub fn search_structures<'py>(
 
 fn row<'a, T: numpy::Element>(matrix: &'a Matrix<T>, i: usize) -> PyResult<&'a [T]> {
     let width = matrix.shape()[1];
-    Ok(&matrix.as_slice()?[i * width..][..width])
+    Ok(&matrix.row_major()?[i * width..][..width])
 }
 
 fn model(mut values: Vec<f64>, slots: usize) -> Model {

@@ -147,8 +147,8 @@ fn scan<S: Simd, const K: usize, const PACKED: bool>(
                 walk.distinct(steps, min_leaf as usize, rows);
             }
         }
-        for k in 0..K {
-            let (mut gain, mut at) = (best[k].gain, best[k].row);
+        for (k, best) in best.iter_mut().enumerate() {
+            let (mut gain, mut at) = (best.gain, best.row);
             for &index in &sample.rows {
                 let row = &rows[index as usize];
                 let better = row.inside[k] & row.best.simd_gt(gain);
@@ -156,10 +156,8 @@ fn scan<S: Simd, const K: usize, const PACKED: bool>(
                 at = better.select(S::i32s::splat(simd, index as i32), at);
             }
             let position = (gain.bitcast::<S::i32s>() & tags) + (run * RUN) as i32;
-            best[k] = Best {
-                position: gain
-                    .simd_gt(best[k].gain)
-                    .select(position, best[k].position),
+            *best = Best {
+                position: gain.simd_gt(best.gain).select(position, best.position),
                 gain,
                 row: at,
             };

@@ -1,20 +1,19 @@
 """`infer`: from a user's data to a ranked network."""
 
-from dataclasses import asdict, replace
-from importlib import import_module
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal
 
-from regulode import __version__, reading
+from regulode import reading
 from regulode.errors import InputError, require
 from regulode.highlights import record_profiles
 from regulode.io.atomic import FilePath
-from regulode.methods import DEFAULT_METHOD, DEFAULT_SEED, METHODS
+from regulode.methods import DEFAULT_METHOD, METHODS
 from regulode.methods.tables import Cost
 from regulode.network import Network
 from regulode.notes import duration, note, recorded
 from regulode.parallel import Runner
-from regulode.planning import check_memory, check_seed, method_options
+from regulode.planning import Plan, check_memory
 from regulode.ranking import DEFAULT_TOP, rank
 from regulode.study import Question
 
@@ -44,41 +43,25 @@ def infer(
 
     >>> network = infer("counts.csv", samples="sheet.csv", regulators="tfs.txt")  # doctest: +SKIP
     """
-    require(method in METHODS, "method", f"one of {', '.join(METHODS)}", method)
+    plan = Plan.of(METHODS, method, seed, options)
     counted = top is None or top == "all" or (isinstance(top, Integral) and top >= 1)
     require(counted, "top", "a whole number above 0, or all", top)
     if fdr is not None:
         require(0 < fdr < 1, "fdr", "between 0 and 1", fdr)
         require(method == "fused", "method", "fused for fdr, which needs probabilities", method)
-    seed = DEFAULT_SEED if seed is None else seed
-    check_seed(seed)
-    home, options_class = METHODS[method]
-    module = import_module(f"regulode.methods.{home}")
-    inputs = {name: options.pop(name) for name in reading.OPTIONS if name in options}
-    settings = method_options(getattr(module, options_class), method, options)
 
-    with recorded(expression, *inputs.values()) as notes:
-        question = reading.ask(expression, **inputs)
-        _forecast(question, module.cost(question, settings), top)
-        job = {"data": question, "method": method, "seed": seed, "options": settings}
+    with recorded(expression, *plan.inputs.values()) as notes:
+        question = reading.ask(expression, **plan.inputs)
+        _forecast(question, plan.module.cost(question, plan.settings), top)
+        job = plan.job("infer", question)
         with Runner(
             threads, scheduler=scheduler, client=client, checkpoint=checkpoint, job=job
         ) as runner:
-            tables = module.infer(question, settings, runner, int(seed))
+            tables = plan.module.infer(question, plan.settings, runner, plan.seed)
         network = rank(question, tables, top, fdr)
-    record = {
-        "version": __version__,
-        "method": method,
-        "seed": int(seed),
-        "options": {
-            **asdict(settings),
-            "top": top if top in (None, "all") else int(top),
-            "fdr": fdr,
-        },
-        "notes": list(dict.fromkeys([*question.study.notes, *notes])),
-        "profiles": record_profiles(question.study, network),
-    }
-    return replace(network, record=record)
+    top = top if top in (None, "all") else int(top)
+    record = plan.record([*question.study.notes, *notes], top=top, fdr=fdr)
+    return replace(network, record={**record, "profiles": record_profiles(question.study, network)})
 
 
 def _forecast(question: Question, cost: Cost, top: int | str | None) -> None:

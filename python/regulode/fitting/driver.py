@@ -1,11 +1,10 @@
 """The steps that every method of fitting shares."""
 
-from dataclasses import asdict, replace
-from importlib import import_module
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
-from regulode import __version__, reading
+from regulode import reading
 from regulode.errors import InputError, require
 from regulode.fitting import holdout
 from regulode.fitting.assessment import assess
@@ -19,13 +18,13 @@ from regulode.fitting.resampling import resample
 from regulode.io.atomic import FilePath
 from regulode.io.edges import EdgeSource, read_edges
 from regulode.io.genes import GeneList
-from regulode.methods import DEFAULT_FIT_METHOD, DEFAULT_SEED, FIT_METHODS
+from regulode.methods import DEFAULT_FIT_METHOD, FIT_METHODS
 from regulode.methods.powerlaw import linear_study
 from regulode.model import SSystem
 from regulode.model.scenario import Genes
 from regulode.notes import note, recorded
 from regulode.parallel import Runner
-from regulode.planning import check_seed, method_options
+from regulode.planning import Plan
 
 MOST_RESAMPLES = 1000
 
@@ -61,9 +60,7 @@ def fit(
         resamples: How many refits on resampled data to keep, for `SSystem.bands`.
         options: Those of `read`, ``regulators``, ``targets`` and ``prior``, and the method's own.
     """
-    require(method in FIT_METHODS, "method", f"one of {', '.join(FIT_METHODS)}", method)
-    seed = DEFAULT_SEED if seed is None else seed
-    check_seed(seed)
+    plan = Plan.of(FIT_METHODS, method, seed, options)
     candidates = CANDIDATES if candidates is None else candidates
     require(
         isinstance(candidates, Integral) and candidates >= 1, "candidates", "at least 1", candidates
@@ -71,13 +68,9 @@ def fit(
     resamples = resamples or 0
     counted = isinstance(resamples, Integral) and 0 <= resamples <= MOST_RESAMPLES
     require(counted, "resamples", f"from 0 to {MOST_RESAMPLES:,}", resamples)
-    path, kind = FIT_METHODS[method]
-    module = import_module(f"regulode.methods.{path}")
-    inputs = {name: options.pop(name) for name in reading.OPTIONS if name in options}
-    settings = method_options(getattr(module, kind), method, options)
 
-    with recorded(expression, edges, *inputs.values()) as notes:
-        question = reading.ask(expression, **inputs)
+    with recorded(expression, edges, *plan.inputs.values()) as notes:
+        question = reading.ask(expression, **plan.inputs)
         if not question.study.courses:
             raise InputError(
                 "A model's rates come from time courses, and this study has only steady states. "
@@ -93,28 +86,23 @@ def fit(
         question = replace(question, study=holdout.without(question.study, held))
         study = holdout.without(whole, held)
         allowed = given_candidates(question, listed, candidates)
-        data = question, allowed, candidates
-        job = {"data": data, "method": f"fit {method}", "seed": seed, "options": settings}
+        job = plan.job("fit", (question, allowed, candidates))
         with Runner(
             threads, scheduler=scheduler, client=client, checkpoint=checkpoint, job=job
         ) as runner:
             if allowed is None:
-                allowed = inferred_candidates(question, candidates, runner, int(seed))
-            found = module.fit(study, allowed, settings, runner, int(seed))
+                allowed = inferred_candidates(question, candidates, runner, plan.seed)
+            found = plan.module.fit(study, allowed, plan.settings, runner, plan.seed)
             model = assess(study, found)
             refits = resample(
                 study,
                 found,
                 resamples,
-                seed,
-                lambda data, key: module.fit(data, allowed, settings, runner, key),
+                plan.seed,
+                lambda data, key: plan.module.fit(data, allowed, plan.settings, runner, key),
             )
-    record = {
-        "version": __version__,
-        "method": method,
-        "seed": int(seed),
-        "options": {**asdict(settings), "candidates": int(candidates), "resamples": int(resamples)},
-        "notes": list(dict.fromkeys([*whole.notes, *notes])),
-    }
+    record = plan.record(
+        [*whole.notes, *notes], candidates=int(candidates), resamples=int(resamples)
+    )
     errors = holdout.errors(model, whole, held) if held else None
     return replace(model, held_out=errors, resamples=refits, record=record)

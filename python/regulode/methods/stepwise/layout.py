@@ -88,7 +88,7 @@ class Layout:
     def unperturbed(self) -> Indices:
         """The rows of the steady states in which no gene is perturbed."""
         untouched = (self.doses[:, len(self.courses) :] == 1).all(axis=0)
-        return self.steady.start + np.flatnonzero(untouched)
+        return np.asarray(self.steady.start + np.flatnonzero(untouched))
 
     @property
     def width(self) -> int:

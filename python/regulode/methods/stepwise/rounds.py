@@ -111,8 +111,8 @@ def _search(search: Search, given: _Round, block: Block, control: Control) -> Re
     layout, options, genes = search.layout, search.options, slice(block.start, block.stop)
     times = [moments.tolist() for moments in layout.times]
     noise = given.noise
-    limits = np.column_stack([noise.worth, noise.least_variance, given.least_saturation])
-    by_gene = noise.observed, noise.weights, layout.doses, search.inputs, given.costs, limits
+    bounds = np.column_stack([noise.worth, noise.least_variance, given.least_saturation])
+    by_gene = noise.observed, noise.weights, layout.doses, search.inputs, given.costs, bounds
     rows = (np.ascontiguousarray(matrix[genes]) for matrix in by_gene)
     observed, weights, doses, inputs, costs, limits = rows
     models, curves = search_structures(

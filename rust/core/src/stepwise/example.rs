@@ -59,7 +59,7 @@ impl Example {
         let width = SERIES * CUTS + 1;
         let value = |i: usize| input(i / width, i % width / CUTS, times[i % width % CUTS]);
         let positions: Vec<_> = (0..width as u32)
-            .filter(|p| *p as usize % CUTS % 4 == 0)
+            .filter(|p| (*p as usize % CUTS).is_multiple_of(4))
             .collect();
         let at_rest = (0.5 * supply(SERIES, 0.0)).powf(1.0 / CONSTANT_VALUES[2]);
         Self {

@@ -44,8 +44,8 @@ pub fn combine<'a, S: Simd>(
                 }
             }
         }
-        for k in 0..4 {
-            store::<S>(sums[0][k] + sums[1][k], out, 4 * group + k);
+        for (k, &even) in sums[0].iter().enumerate() {
+            store::<S>(even + sums[1][k], out, 4 * group + k);
         }
     }
 }

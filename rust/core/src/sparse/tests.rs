@@ -91,7 +91,12 @@ fn simd_levels_agree() {
             steps: 4000,
             power: 1.0,
         };
-        let sampler = Sampler::new(timeline, terms, &[VARIANT], PANEL / 2, settings).unwrap();
+        // The response follows its term at once, which is what a short lifetime means.
+        let variants = [Variant {
+            lifetime: 0.02,
+            ..VARIANT
+        }];
+        let sampler = Sampler::new(timeline, terms, &variants, PANEL / 2, settings).unwrap();
         let target = Target {
             response: &response,
             counts: &[1.0; ROWS],

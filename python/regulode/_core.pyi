@@ -3,6 +3,21 @@ from typing import final
 
 from regulode.arrays import Array
 
+__all__ = [
+    "Control",
+    "CoupledSystem",
+    "DecoupledGene",
+    "Design",
+    "Ranking",
+    "__version__",
+    "accumulate_lags",
+    "joint_step",
+    "sample_sparse",
+    "search_structures",
+    "simd_levels",
+    "write_rows",
+]
+
 __version__: str
 
 def simd_levels() -> list[str]: ...

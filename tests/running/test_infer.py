@@ -3,7 +3,6 @@
 import signal
 import subprocess
 import sys
-import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -100,8 +99,7 @@ def test_ctrl_c_stops_a_run_and_keeps_the_old_output(table, tmp_path, engine):
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        process.stderr.readline()
-        time.sleep(1)
+        assert any(line.startswith("Boosting:") for line in process.stderr)
         process.send_signal(signal.SIGINT)
         assert process.wait(timeout=20) == 130
         assert "Traceback" not in process.stderr.read()

@@ -5,9 +5,10 @@ import pandas as pd
 
 from regulode.arrays import Floats
 from regulode.model import Fit, Observed, SimulationError, SSystem
-from regulode.model.experiments import course_factors, course_means, mean_of
+from regulode.model.experiments import course_factors, course_means
 from regulode.notes import note
 from regulode.study import Study
+from regulode.study.means import mean_of
 
 MOST_KEPT_VALUES = 200_000
 """Of observed data in a model. Later courses keep their first and last times only."""

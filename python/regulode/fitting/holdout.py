@@ -8,9 +8,10 @@ import pandas as pd
 from regulode.arrays import Floats, Indices
 from regulode.errors import InputError
 from regulode.model import SimulationError, SSystem
-from regulode.model.experiments import course_factors, course_means, mean_of, sample_factors
+from regulode.model.experiments import course_factors, course_means, sample_factors
 from regulode.model.scenario import Genes, listed
 from regulode.study import Course, Study
+from regulode.study.means import mean_of
 from regulode.study.names import match_names, some
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from regulode.arrays import Floats
 from regulode.errors import InputError
-from regulode.model.experiments import course_factors, mean_of
+from regulode.model.experiments import course_factors
 from regulode.notes import note
 from regulode.study import Study
+from regulode.study.means import mean_of
 
 INTERVALS_PER_UNIT = 5
 """Rescaled time counts in this many median gaps between samples."""

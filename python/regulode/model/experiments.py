@@ -4,6 +4,7 @@ import numpy as np
 
 from regulode.arrays import Floats, Indices
 from regulode.study import Course, Study
+from regulode.study.means import mean_of
 
 
 def sample_factors(study: Study, samples: Indices) -> Floats:
@@ -21,13 +22,6 @@ def course_factors(study: Study, course: Course) -> Floats:
     """Those of a course's last sample: its first may be a baseline that it shares."""
     factors: Floats = sample_factors(study, course.samples[-1][:1])[0]
     return factors
-
-
-def mean_of(values: Floats) -> Floats:
-    """The mean of each column's known values, or NaN."""
-    counts = np.isfinite(values).sum(axis=0)
-    means: Floats = np.nansum(values, axis=0) / np.where(counts, counts, np.nan)
-    return means
 
 
 def course_means(study: Study, course: Course) -> Floats:

@@ -8,6 +8,7 @@ from regulode._core import accumulate_lags
 from regulode.arrays import Floats
 from regulode.methods.pfbnet.options import Options
 from regulode.study import Course, Study
+from regulode.study.means import mean_of
 
 
 @dataclass(frozen=True)
@@ -28,10 +29,10 @@ def lagged_rows(study: Study, values: Floats, options: Options) -> LaggedRows:
     """Each replicate that has k earlier times in its course is a row. Genes are z-scored first."""
     in_courses = np.unique(np.concatenate([r for c in study.courses for r in c.samples]))
     values = values / np.fmax.reduce(np.abs(values), axis=0).clip(1e-300)  # squares stay in range
-    centred = values - known_mean(values[in_courses])
-    spread = np.sqrt(known_mean(centred[in_courses] ** 2))
+    centred = values - mean_of(values[in_courses], empty=0)
+    spread = np.sqrt(mean_of(centred[in_courses] ** 2, empty=0))
     # A gene that varies only outside the courses is left with rounding errors, not with a signal.
-    varies = spread > 1e-12 * np.sqrt(known_mean(values**2))
+    varies = spread > 1e-12 * np.sqrt(mean_of(values**2, empty=0))
     z = centred / np.where(varies, spread, np.inf)
 
     means = np.concatenate([_course_means(course, z) for course in study.courses])
@@ -41,19 +42,13 @@ def lagged_rows(study: Study, values: Floats, options: Options) -> LaggedRows:
     responses = z[np.concatenate(predicted)]
     return LaggedRows(
         np.repeat(accumulated.astype(np.float32), [len(rows) for rows in predicted], axis=0),
-        (responses - known_mean(responses)).astype(np.float32),
+        (responses - mean_of(responses, empty=0)).astype(np.float32),
     )
-
-
-def known_mean(values: Floats) -> Floats:
-    """The mean of each column without its missing values, and 0 if it has no others."""
-    means: Floats = np.nansum(values, axis=0) / np.isfinite(values).sum(axis=0).clip(1)
-    return means
 
 
 def _course_means(course: Course, z: Floats) -> Floats:
     """Times x genes. A time at which a gene has no value takes one from its neighbours."""
-    means = np.array([known_mean(z[rows]) for rows in course.samples])
+    means = np.array([mean_of(z[rows], empty=0) for rows in course.samples])
     known = np.array([np.isfinite(z[rows]).any(axis=0) for rows in course.samples])
     for gene in np.flatnonzero(known.any(axis=0) & ~known.all(axis=0)):
         steps = np.flatnonzero(known[:, gene])

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode.arrays import Floats, Indices
-from regulode.methods.pfbnet.lags import known_mean
 from regulode.notes import note
 from regulode.study import Question, Study
+from regulode.study.means import mean_of
 
 FEWEST_FOR_OWN_NULL = 20
 """A z-score across n experiments cannot exceed the root of n - 1. An incomplete set of fewer than
@@ -37,7 +37,9 @@ def perturbation_effects(question: Question, values: Floats) -> list[Effects]:
             continue
         complete = len(experiments) >= len(study.genes) >= 5
         if complete or len(experiments) >= FEWEST_FOR_OWN_NULL:
-            centre, spread = _mean_and_deviation(np.array(list(experiments.values())))
+            levels = np.array(list(experiments.values()))
+            centre = mean_of(levels)
+            spread = np.sqrt(mean_of((levels - centre) ** 2, empty=0))
             null = f"all {kind}s"
         else:
             centre, spread = _wild_type(study, values)
@@ -61,7 +63,7 @@ def _single_perturbations(study: Study, values: Floats) -> dict[str, dict[str, F
     """
     plain = np.array([not perturbations for perturbations in study.perturbations])
     levels: dict[str, dict[str, list[Floats]]] = defaultdict(lambda: defaultdict(list))
-    baseline = known_mean(values[_resting_samples(study)])
+    baseline = mean_of(values[_resting_samples(study)], empty=0)
     for sample, perturbations in enumerate(study.perturbations):
         if len(perturbations) != 1:
             continue
@@ -70,12 +72,12 @@ def _single_perturbations(study: Study, values: Floats) -> dict[str, dict[str, F
             controls = plain & (study.times == study.times[sample])
             if not controls.any():
                 continue
-            level = level - _mean_and_deviation(values[controls])[0] + baseline
+            level = level - mean_of(values[controls]) + baseline
         strength = perturbations[0].strength
         kind = "knockout" if strength == 0 else "knockdown" if strength < 1 else "over-expression"
         levels[kind][perturbations[0].gene].append(level)
     return {
-        kind: {gene: _mean_and_deviation(np.array(rows))[0] for gene, rows in genes.items()}
+        kind: {gene: mean_of(np.array(rows)) for gene, rows in genes.items()}
         for kind, genes in levels.items()
     }
 
@@ -98,12 +100,6 @@ def _wild_type(study: Study, values: Floats) -> tuple[Floats, Floats]:
     if sum(max(len(rows) - 1, 0) for rows in groups) < 3:
         for course in study.courses:
             groups += map(np.concatenate, zip(course.samples, course.samples[1:], strict=False))
-    squares = sum(np.nansum((values[g] - known_mean(values[g])) ** 2, axis=0) for g in groups)
+    squares = sum(np.nansum((values[g] - mean_of(values[g], empty=0)) ** 2, axis=0) for g in groups)
     freedom = sum((np.isfinite(values[g]).sum(axis=0) - 1).clip(0) for g in groups)
-    return _mean_and_deviation(values[resting])[0], np.sqrt(squares / np.maximum(freedom, 1))
-
-
-def _mean_and_deviation(values: Floats) -> tuple[Floats, Floats]:
-    """Of each column; the mean is NaN for one with no values."""
-    mean = np.where(np.isfinite(values).any(axis=0), known_mean(values), np.nan)
-    return mean, np.sqrt(known_mean((values - mean) ** 2))
+    return mean_of(values[resting]), np.sqrt(squares / np.maximum(freedom, 1))

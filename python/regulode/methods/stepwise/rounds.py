@@ -11,8 +11,8 @@ from regulode.methods.stepwise.layout import Layout
 from regulode.methods.stepwise.noise import Noise
 from regulode.methods.stepwise.search import BASAL, SATURATION, Equations, Search
 from regulode.methods.stepwise.smoothing import smooth
-from regulode.model.experiments import mean_of
 from regulode.parallel import Block, Result, Runner
+from regulode.study.means import mean_of
 
 _BLOCK = 10
 _TRIES = 3

@@ -13,7 +13,8 @@ import pandas as pd
 
 import regulode as rg
 from fused_suites import Case, bands, dream3, dream4, judged, some_knockouts, suites, with_prior
-from regulode import _core, reading
+from regulode import _core
+from regulode.api import reading
 from regulode.methods.boosting import Booster, Boosting
 from regulode.notes import logger
 

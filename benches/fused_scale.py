@@ -11,7 +11,7 @@ from pathlib import Path
 import regulode as rg
 from harness import command, print_table
 from pfbnet_speed import xgboost_cpu_seconds
-from regulode import reading
+from regulode.api import reading
 from regulode.notes import logger
 from regulode.synthetic import bulk_study, hill_network
 

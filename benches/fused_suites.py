@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import regulode as rg
-from regulode.io.edges import read_edges
+from regulode.io.networks.edges import read_edges
 from regulode.synthetic import Dataset, bulk_study, hill_network, time_series
 
 

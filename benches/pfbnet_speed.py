@@ -17,11 +17,11 @@ import xgboost
 
 from harness import command, print_table
 from regulode._core import simd_levels
+from regulode.api.reading import ask
 from regulode.methods.boosting.on_xgboost import parameters
 from regulode.methods.boosting.options import Boosting
 from regulode.methods.pfbnet import Options
 from regulode.methods.pfbnet.lags import lagged_rows
-from regulode.reading import ask
 from regulode.study import Question
 from regulode.synthetic import hill_network, time_series
 

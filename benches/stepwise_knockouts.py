@@ -16,9 +16,9 @@ import pandas as pd
 
 import regulode as rg
 from harness import print_table
-from regulode.arrays import Floats, Indices
 from regulode.model import SimulationError
 from regulode.synthetic import hill_network, time_series
+from regulode.types import Floats, Indices
 
 PAIRS = 20
 

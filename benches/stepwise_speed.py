@@ -17,8 +17,8 @@ from scipy.integrate import solve_ivp
 
 import regulode as rg
 from harness import print_table
-from regulode.arrays import Floats
 from regulode.synthetic.ssystem import PowerLawNetwork, power_law_network, power_law_series
+from regulode.types import Floats
 from stepwise_accuracy import recover
 
 

@@ -12,11 +12,11 @@ from regulode.errors import InputError as InputError
 if TYPE_CHECKING:
     from regulode import plot as plot
     from regulode import synthetic as synthetic
-    from regulode.fitting import fit as fit
-    from regulode.inference import infer as infer
+    from regulode.api.fitting import fit as fit
+    from regulode.api.inference import infer as infer
+    from regulode.api.reading import read as read
     from regulode.model import SSystem as SSystem
     from regulode.network import Network as Network
-    from regulode.reading import read as read
     from regulode.reporting import report as report
     from regulode.scoring import score as score
     from regulode.study import Study as Study
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 _HOMES = {
     "Network": "network",
     "SSystem": "model",
-    "fit": "fitting",
+    "fit": "api.fitting",
     "Study": "study",
-    "read": "reading",
-    "infer": "inference",
+    "read": "api.reading",
+    "infer": "api.inference",
     "score": "scoring",
     "report": "reporting",
 }

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Sequence
 from typing import final
 
-from regulode.arrays import Array
+from regulode.types import Array
 
 __all__ = [
     "Control",

@@ -5,11 +5,11 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
-from regulode.arrays import Floats, Indices
 from regulode.errors import InputError
 from regulode.network import Network
 from regulode.study import Course, Study
 from regulode.study.names import match_names, some
+from regulode.types import Floats, Indices
 
 LIKELY = 0.5
 EDGES_PER_TARGET = 2

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 
-from regulode.arrays import Array, Flags, Indices
 from regulode.errors import require
 from regulode.io.atomic import FilePath
+from regulode.types import Array, Flags, Indices
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -74,7 +74,7 @@ class Network:
 
         Without ``format``, the end of the name decides. The record goes to ``<path>.run.json``.
         """
-        from regulode.io.writers import write_network
+        from regulode.io.networks.writers import write_network
 
         write_network(self, path, format)
 

@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 
 import regulode as rg
+from regulode.api.fitting import candidates
 from regulode.cli import main
-from regulode.fitting import candidates
 
 
 def pairs(edges):

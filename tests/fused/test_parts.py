@@ -8,7 +8,7 @@ from scipy.integrate import solve_ivp
 from scipy.special import expit
 
 import regulode as rg
-from regulode import reading
+from regulode.api import reading
 from regulode.methods.fused.coexpression import RIDGE, Coexpression
 from regulode.methods.fused.perturbations import equation_counts, regulator_profiles
 from regulode.methods.fused.rates import SHAPES, learn_rates

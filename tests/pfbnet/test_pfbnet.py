@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 import regulode as rg
 from regulode._core import accumulate_lags
+from regulode.api.reading import ask
 from regulode.methods.pfbnet import Options
 from regulode.methods.pfbnet.lags import lagged_rows
 from regulode.methods.pfbnet.priors import perturbation_effects
 from regulode.methods.pfbnet.weighting import weigh
-from regulode.reading import ask
 from regulode.synthetic import hill_network, time_series
 
 
@@ -117,7 +117,7 @@ def test_too_few_rows_are_counted(small):
 
 
 def test_a_long_xgboost_run_mentions_the_native_engine(small, monkeypatch, capsys):
-    monkeypatch.setattr("regulode.methods.pfbnet.driver.LONG_CPU_SECONDS", 0)
+    monkeypatch.setattr("regulode.methods.pfbnet.inference.LONG_CPU_SECONDS", 0)
     infer(small.expression, "xgboost", trees=1)
     assert "--engine native" in capsys.readouterr().err
 

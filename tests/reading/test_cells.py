@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 
 import regulode as rg
-from regulode.io import cells, pseudotime
+from regulode.io.expression import cells, pseudotime
 
 anndata = pytest.importorskip("anndata")
 

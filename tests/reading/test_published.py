@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import regulode as rg
-from regulode.io.edges import read_edges
-from regulode.reading import ask
+from regulode.api.reading import ask
+from regulode.io.networks.edges import read_edges
 
 FEATURE_COUNTS = """# Program:featureCounts v2.0.6; Command:"featureCounts" "-a" "genes.gtf"
 Geneid\tChr\tStart\tEnd\tStrand\tLength\tout/aAligned.sortedByCoord.out.bam\tout/b.bam

@@ -6,11 +6,11 @@ import pytest
 from click.testing import CliRunner
 
 import regulode as rg
+from regulode.api.reading import OPTIONS, ask
 from regulode.cli import main
 from regulode.cli.inputs import inspect
-from regulode.io.edges import read_edges
+from regulode.io.networks.edges import read_edges
 from regulode.notes import recorded
-from regulode.reading import OPTIONS, ask
 
 
 @pytest.fixture
@@ -170,11 +170,11 @@ def test_a_prior_as_a_list_or_a_matrix(study):
         with recorded() as notes:
             question = ask(study, regulators=["GAL4", "CBF1"], prior=prior)
         found = {
-            (study.genes[question.regulators[r]], study.genes[t]): question.prior[t, r]
-            for t, r in np.argwhere(question.prior)
+            (study.genes[question.regulators[r]], study.genes[t]): question.prior_matrix()[t, r]
+            for t, r in np.argwhere(question.prior_matrix())
         }
         assert found == {("GAL4", "SWI5"): -2, ("CBF1", "ASH1"): 1}
-        assert notes[-1].startswith("Prior: 3 of 4 edges join genes of the study, and 2 are")
+        assert notes[-1] == "Prior: 3 of 4 edges have their target in the study."
     with pytest.raises(rg.InputError, match="No edge"):
         ask(study, prior=listed[2:3])
 

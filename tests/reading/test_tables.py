@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import regulode as rg
-from regulode.io import parsing, text
-from regulode.reading import ask
+from regulode.api.reading import ask
+from regulode.io.tables import parsing, text
 
 
 def padded(line, csv):

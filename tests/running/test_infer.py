@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 import regulode as rg
+from regulode.api.ranking import rank, within_fdr
+from regulode.api.reading import ask
 from regulode.cli import main
-from regulode.ranking import rank, within_fdr
-from regulode.reading import ask
 from regulode.synthetic import hill_network, time_series
 
 QUICK = ["--method", "pfbnet", "--engine", "native", "--trees", "20"]

@@ -40,7 +40,7 @@ def _switch(name: str, text: str) -> Callable[[Command], Command]:
 def fit(output: str, **options: Any) -> None:
     """Fit a differential equation to each gene of the table EXPRESSION."""
     check_output(output, *options.values())
-    from regulode import fitting
+    from regulode.api import fitting
 
     model = fitting.fit(**options)
     model.save(output)

@@ -48,7 +48,7 @@ def infer(output: str, file_format: str | None, **options: Any) -> None:
     """Rank who regulates whom, from the table EXPRESSION."""
     check_output(output, *options.values())
     choose_format(output, file_format)
-    from regulode import inference
+    from regulode.api import inference
 
     network = inference.infer(**options)
     network.write(output, file_format)

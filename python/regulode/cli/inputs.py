@@ -12,7 +12,7 @@ _AXIS = click.Choice(["rows", "columns"])
 
 
 def input_options(command: Command) -> Command:
-    """Add ``expression`` and the options of `regulode.reading.ask`, each None unless given."""
+    """Add ``expression`` and the options of `regulode.api.reading.ask`, each None unless given."""
 
     def file(name: str, text: str) -> Any:
         return click.option(name, metavar="FILE", help=text)
@@ -50,7 +50,7 @@ def input_options(command: Command) -> Command:
 @input_options
 def inspect(**inputs: Any) -> None:
     """Say how the input files are understood, and stop."""
-    from regulode.reading import ask
+    from regulode.api.reading import ask
 
     # Here the notes are the result, so they go to stdout.
     level = logger.level

@@ -56,7 +56,7 @@ def simulate(
         raise InputError(f"--bands and -o are both {output}. Give each its own file.")
     if level is not None and not bands:
         raise InputError("--level is the width of --bands. Give --bands FILE too.")
-    from regulode.io.states import write_states
+    from regulode.io.models.states import write_states
     from regulode.model import SSystem
     from regulode.model.predict import LEVEL
     from regulode.model.scenario import listed
@@ -84,7 +84,7 @@ def simulate(
 
 
 def _start(text: str | None, model: "SSystem") -> "Start":
-    from regulode.io.states import read_state
+    from regulode.io.models.states import read_state
     from regulode.model.scenario import STEADY
 
     return text if text in (None, STEADY) else read_state(str(text), model.genes)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.errors import InputError
 from regulode.model.experiments import course_factors
 from regulode.notes import note
 from regulode.study import Study
 from regulode.study.means import mean_of
+from regulode.types import Floats
 
 INTERVALS_PER_UNIT = 5
 """Rescaled time counts in this many median gaps between samples."""

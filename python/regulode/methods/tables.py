@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from regulode.arrays import Array
+from regulode.types import Array
 
 EdgeTables = Mapping[str, Array]
 """Targets x regulators matrices by column name: ``score`` (float32, at least 0), ``sign`` (int8),

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from regulode.arrays import Floats
 from regulode.model.kinetics import Kinetics, Stimulus
+from regulode.types import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
 from regulode.study import Course, Study
 from regulode.study.means import mean_of
+from regulode.types import Floats, Indices
 
 
 def sample_factors(study: Study, samples: Indices) -> Floats:

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regulode._core import Control, CoupledSystem
-from regulode.arrays import Floats
 from regulode.errors import InputError
+from regulode.types import Floats
 
 _FAILURES = {
     "diverges": "The model diverges: {} grows without bound. Power laws hold only near the levels "

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from regulode._core import Control
-from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
 from regulode.model.kinetics import Kinetics, SimulationError
 from regulode.model.scenario import Genes, Scenario, Stimuli, listed, positions
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
+from regulode.types import Floats, Indices
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem

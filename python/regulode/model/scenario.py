@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 import pandas as pd
 
-from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
 from regulode.model.evidence import Observed
 from regulode.model.kinetics import Stimulus
 from regulode.study.names import match_names, some
+from regulode.types import Floats, Indices
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regulode.arrays import Floats
 from regulode.io.atomic import FilePath
 from regulode.model import predict, text
 from regulode.model.evidence import Observed, Refit
 from regulode.model.kinetics import Kinetics
 from regulode.model.scenario import Changes, Genes, Scenario, Start, Stimuli
+from regulode.types import Floats
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -163,19 +163,19 @@ class SSystem:
 
     def save(self, path: FilePath) -> None:
         """Write ``model.json``."""
-        from regulode.io.model_json import write_model
+        from regulode.io.models.model_json import write_model
 
         write_model(self, path)
 
     @staticmethod
     def load(path: FilePath) -> "SSystem":
         """Read ``model.json``."""
-        from regulode.io.model_json import read_model
+        from regulode.io.models.model_json import read_model
 
         return read_model(path)
 
     def export(self, path: FilePath) -> None:
         """Write SBML Level 3."""
-        from regulode.io.sbml import write_sbml
+        from regulode.io.models.sbml import write_sbml
 
         write_sbml(self, path)

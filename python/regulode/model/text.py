@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.model.kinetics import Stimulus
 from regulode.study.names import counted
+from regulode.types import Floats
 
 if TYPE_CHECKING:
     from regulode.model.ssystem import SSystem

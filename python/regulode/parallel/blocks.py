@@ -5,8 +5,8 @@ from concurrent.futures import CancelledError
 from typing import Any, Protocol
 
 from regulode._core import Control
-from regulode.arrays import Array
 from regulode.errors import InputError
+from regulode.types import Array
 
 Block = range
 """Consecutive positions in a round's list of targets."""

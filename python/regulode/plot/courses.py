@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
 from regulode.highlights import Profile, profile
-from regulode.io.edges import EdgeSource
-from regulode.io.networks import read_network
+from regulode.io.networks.edges import EdgeSource
+from regulode.io.networks.ranked import read_network
 from regulode.model import SSystem
 from regulode.model.scenario import Genes, Start, listed, positions
 from regulode.plot import style
 from regulode.study import Study
 from regulode.study.names import some
+from regulode.types import Floats, Indices
 
 GENES_DRAWN = 4
 UNMOVED = 0.01

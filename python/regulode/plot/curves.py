@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 import numpy as np
 from matplotlib.axes import Axes
 
-from regulode.arrays import Floats
 from regulode.errors import require
 from regulode.plot import style
 from regulode.scoring import Scores
+from regulode.types import Floats
 
 Judged = Scores | Mapping[str, Scores]
 """The result of `score`, or several results by the names of their methods."""

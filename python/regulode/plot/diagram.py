@@ -11,14 +11,14 @@ from matplotlib.patches import FancyArrowPatch, Patch
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from regulode.arrays import Floats
 from regulode.errors import require
 from regulode.highlights import leading_edges
-from regulode.io.edges import EdgeSource
-from regulode.io.networks import read_network
+from regulode.io.networks.edges import EdgeSource
+from regulode.io.networks.ranked import read_network
 from regulode.network import Network
 from regulode.plot import style
-from regulode.plot.layout import arrange
+from regulode.plot.placement import arrange
+from regulode.types import Floats
 
 EDGES_DRAWN = (40, 30, 22, 16, 10)
 MOST_EDGES = 200

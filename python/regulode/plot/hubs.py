@@ -6,8 +6,8 @@ from matplotlib.ticker import MaxNLocator
 
 from regulode.errors import require
 from regulode.highlights import leading_edges, ranked_regulators
-from regulode.io.edges import EdgeSource
-from regulode.io.networks import read_network
+from regulode.io.networks.edges import EdgeSource
+from regulode.io.networks.ranked import read_network
 from regulode.plot import style
 
 

@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regulode import __version__, highlights
 from regulode.io.atomic import FilePath, atomic_write, check_output
-from regulode.io.edges import Axis, EdgeSource
-from regulode.io.networks import read_network
+from regulode.io.networks.edges import Axis, EdgeSource
+from regulode.io.networks.ranked import read_network
 from regulode.model import SSystem
 from regulode.network import Network
 from regulode.reporting import figures, methods

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from regulode.arrays import Array, Indices
 from regulode.network import Network
+from regulode.types import Array, Indices
 
 BEST_EDGES = 10_000
 PER_TARGET = 2

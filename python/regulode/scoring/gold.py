@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from regulode.arrays import Array, Flags, Indices
 from regulode.errors import InputError
-from regulode.io.edges import EdgeList
+from regulode.io.networks.edges import EdgeList
 from regulode.network import Network
 from regulode.notes import note
 from regulode.study.names import match_names, some
+from regulode.types import Array, Flags, Indices
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from regulode._core import Ranking
-from regulode.arrays import Floats, Indices
 from regulode.errors import InputError, require
-from regulode.io.edges import Axis, EdgeSource, read_edges
-from regulode.io.networks import read_network
+from regulode.io.networks.edges import Axis, EdgeSource, read_edges
+from regulode.io.networks.ranked import read_network
 from regulode.notes import note
 from regulode.scoring.gold import Gold, Verdicts
+from regulode.types import Floats, Indices
 
 Rule = Literal["average-precision", "dream"]
 

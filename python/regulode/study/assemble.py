@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from regulode.arrays import Flags, Floats
 from regulode.errors import InputError
 from regulode.notes import note
 from regulode.study.batches import remove_batches
@@ -14,6 +13,7 @@ from regulode.study.model import Study
 from regulode.study.names import counted, match_names, some
 from regulode.study.order import canonical
 from regulode.study.scale import Scale, guess_scale, library_sizes
+from regulode.types import Flags, Floats
 
 _FEWEST_VALUES = 3
 

@@ -5,9 +5,9 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
 from regulode.notes import note
 from regulode.study.model import Study
+from regulode.types import Floats, Indices
 
 
 def remove_batches(study: Study) -> Floats:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.errors import InputError
 from regulode.notes import note
 from regulode.study.model import Course, Perturbation, Study
 from regulode.study.names import counted, some
 from regulode.study.scale import Scale
+from regulode.types import Floats
 
 _UNTREATED = {"", "control", "ctrl", "untreated", "none", "mock", "vehicle", "dmso", "baseline"}
 _UNTREATED |= {"unstimulated", "uninfected", "0"}

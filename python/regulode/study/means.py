@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regulode.arrays import Floats
+from regulode.types import Floats
 
 
 def mean_of(values: Floats, empty: float = np.nan) -> Floats:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
+from regulode.types import Floats, Indices
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from regulode.arrays import Indices
+from regulode.types import Indices
 
 Key = Callable[[str], str]
 

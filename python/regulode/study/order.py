@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from regulode.arrays import Flags, Floats, Indices
 from regulode.study.model import Course, Study, name_keys
+from regulode.types import Flags, Floats, Indices
 
 
 def canonical(study: Study, keep: Flags | None = None, *, overwrite: bool = False) -> Study:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from regulode.arrays import Floats, Indices
 from regulode.study.model import Study
+from regulode.study.prior import Prior
+from regulode.types import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,5 +16,8 @@ class Question:
     """Increasing columns of `Study.values`."""
     targets: Indices
     """Increasing columns of `Study.values`."""
-    prior: Floats | None = None
-    """Targets x regulators, float32: 0 where the prior lacks the edge, else its signed weight."""
+    prior: Prior | None = None
+
+    def prior_matrix(self) -> Floats | None:
+        """Targets x regulators: 0 where the prior lacks the edge, else its signed weight."""
+        return None if self.prior is None else self.prior.matrix(self.targets, self.regulators)

@@ -4,7 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from regulode.arrays import Floats
+from regulode.types import Floats
 
 Scale = Literal["counts", "linear", "log"]
 

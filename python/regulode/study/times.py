@@ -11,8 +11,8 @@ from unicodedata import normalize
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.errors import InputError
+from regulode.types import Floats
 
 _SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "wk": 604_800}
 _SECONDS |= {"mo": 2_629_800, "y": 31_557_600}

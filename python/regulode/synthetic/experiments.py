@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from regulode.arrays import Floats
 from regulode.errors import require
 from regulode.synthetic.dataset import Dataset
 from regulode.synthetic.hill import HillNetwork
+from regulode.types import Floats
 
 Stimulus = Literal["pulse", "step", "start"]
 Chosen = int | Sequence[str]

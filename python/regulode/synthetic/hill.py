@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from regulode.arrays import Flags, Floats, Indices
 from regulode.errors import require
+from regulode.types import Flags, Floats, Indices
 
 Topology = Literal["scale-free", "uniform"]
 

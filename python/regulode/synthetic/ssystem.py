@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from regulode.arrays import Floats
 from regulode.errors import InputError, require
 from regulode.model import Kinetics
 from regulode.synthetic.dataset import Dataset
+from regulode.types import Floats
 
 MAX_GENES = 2000
 ATTEMPTS = 200

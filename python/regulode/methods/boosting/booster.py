@@ -7,9 +7,9 @@ from importlib import import_module
 import numpy as np
 
 from regulode._core import Control, Design
-from regulode.arrays import Floats, Indices
 from regulode.methods.boosting.options import Boosting
 from regulode.study import name_key
+from regulode.types import Floats, Indices
 
 _SECONDS_PER_VISIT = {"native": 1.5e-10, "xgboost": 1.5e-8}
 """The rough CPU time for one row of one feature at one level of one tree."""

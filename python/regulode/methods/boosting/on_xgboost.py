@@ -6,8 +6,8 @@ import numpy as np
 import xgboost
 
 from regulode._core import Control
-from regulode.arrays import Floats
 from regulode.methods.boosting.options import Boosting
+from regulode.types import Floats
 
 SHUFFLES = 40
 """XGBoost gives a tie to the first column, which would make hubs of the first regulators. So the

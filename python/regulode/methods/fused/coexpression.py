@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.methods.fused.rounds import Problem
+from regulode.types import Floats
 
 # The penalty, as a share of each regulator's sum of squares.
 RIDGE = 0.6

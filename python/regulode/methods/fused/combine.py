@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.methods.fused.coexpression import Coexpression
 from regulode.methods.fused.numbers import expit
 from regulode.methods.fused.rounds import Problem, Round
 from regulode.parallel import Result
+from regulode.types import Floats
 
 # A logistic regression of truth on a constant and `calibration_features`, from
 # benches/fused_calibration.py. The constant is 0.1 above the fit, which suits DREAM4 better.

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from regulode.arrays import Array
 from regulode.errors import InputError
 from regulode.methods.boosting import cpu_seconds
 from regulode.methods.fused.combine import calibrate, direction_factors
@@ -19,6 +18,7 @@ from regulode.methods.fused.trees import BOOSTING, boosting_evidence
 from regulode.methods.tables import Cost, EdgeTables
 from regulode.parallel import Result, Runner
 from regulode.study import Question
+from regulode.types import Array
 
 FEWEST_STATES = 4
 BLOCK = 64

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
 from regulode.methods.fused.rounds import Problem, Round
 from regulode.methods.fused.rows import INSTANT_LAG
 from regulode.notes import note
 from regulode.study import Question
+from regulode.types import Floats, Indices
 
 GROUPS_SHOWN, MEMBERS_SHOWN = 5, 6
 

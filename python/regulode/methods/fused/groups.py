@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regulode.arrays import Indices
 from regulode.methods.fused.rounds import Problem
+from regulode.types import Indices
 
 # Limits on one minus the size of the correlation: always alike, and never alike.
 ALIKE, DISTINCT = 0.002, 0.05

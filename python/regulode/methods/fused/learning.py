@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.methods.fused.numbers import expit, logit, standardise
 from regulode.methods.fused.options import Options
 from regulode.methods.fused.perturbations import knocked_out, regulator_profiles
@@ -20,6 +19,7 @@ from regulode.methods.fused.terms import (
     response_curves,
 )
 from regulode.parallel import Result
+from regulode.types import Floats
 
 # The first round's grid. Lifetimes are in median gaps between samples.
 LIFETIMES = (0.05, 0.15, 0.4, 1.0, 2.8)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regulode.arrays import Floats
+from regulode.types import Floats
 
 MAD_TO_SD = 1.4826
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
 from regulode.methods.fused.numbers import MAD_TO_SD, expit, logit
 from regulode.methods.fused.rows import Rows
+from regulode.types import Floats, Indices
 
 # The share of direct targets that stay put, and the variance of the others' z-scores less one.
 KNOCKOUT = (0.25, 25.0)

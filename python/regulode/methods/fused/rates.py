@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.methods.fused.numbers import expit, logit
 from regulode.parallel import Block
+from regulode.types import Floats
 
 # The first parameter of the beta distribution. Far below 1, most regulators have no target.
 SHAPES = (0.12, 0.4, 1.5, 8.0)

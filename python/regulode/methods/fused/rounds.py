@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode import _core
-from regulode.arrays import Floats, Indices
 from regulode.methods.fused.perturbations import (
     Baseline,
     equation_counts,
@@ -17,6 +16,7 @@ from regulode.methods.fused.rows import Rows, build_rows
 from regulode.methods.fused.terms import PANEL, Terms
 from regulode.parallel import Block, Result
 from regulode.study import Question, name_key
+from regulode.types import Floats, Indices
 
 EXTRA_TERM_ODDS = -2.0
 # No such model is exactly right, and the more rows there are, the more surely its errors pass for
@@ -51,7 +51,7 @@ class Problem:
         edges = (
             np.zeros((0, 2), dtype=np.intp)
             if question.prior is None
-            else np.argwhere(question.prior)
+            else np.argwhere(question.prior.matrix(question.targets, question.regulators))
         )
         return cls(
             rows, question.regulators, question.targets, names, seeds, find_baseline(rows), edges

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulode.arrays import Flags, Floats, Indices
 from regulode.methods.fused.numbers import MAD_TO_SD
 from regulode.study import Study
+from regulode.types import Flags, Floats, Indices
 
 # More unperturbed steady states than this under one label are a cohort and not replicates.
 MOST_REPLICATES = 8

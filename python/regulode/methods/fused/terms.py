@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
 from regulode.methods.fused.numbers import standardise
 from regulode.methods.fused.rows import Rows
+from regulode.types import Floats, Indices
 
 PANEL = 64
 # The response curves are sigmoids, centred at these fractions of a regulator's range.

@@ -3,11 +3,11 @@
 import numpy as np
 
 from regulode._core import Control
-from regulode.arrays import Floats
 from regulode.methods.boosting import Booster, Boosting
 from regulode.methods.fused.perturbations import equation_counts, regulator_profiles
 from regulode.methods.fused.rounds import Problem
 from regulode.parallel import Block, Result, Runner
+from regulode.types import Floats
 
 # Few, shallow trees on few columns each: they only have to say which regulators stand out.
 BOOSTING = Boosting(

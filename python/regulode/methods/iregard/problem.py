@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode._core import Control, DecoupledGene
-from regulode.arrays import Floats, Indices
 from regulode.methods.iregard.options import Options
 from regulode.methods.powerlaw import Prepared
+from regulode.types import Floats, Indices
 
 ALPHA, BETA, OWN_H, OWN_G, REGULATORS = range(5)
 """Positions in a vector of parameters. From `REGULATORS` on come all g and, for REGARD, all h."""

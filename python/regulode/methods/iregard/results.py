@@ -3,7 +3,6 @@
 import numpy as np
 
 from regulode._core import Control
-from regulode.arrays import Array, Floats
 from regulode.methods.iregard.options import Options
 from regulode.methods.iregard.problem import ALPHA, BETA, OWN_G, OWN_H, REGULATORS, pose
 from regulode.methods.iregard.search import Job, plan, search
@@ -11,6 +10,7 @@ from regulode.methods.tables import EdgeTables
 from regulode.model import Fit, Kinetics
 from regulode.parallel import Runner
 from regulode.study import Question, Study
+from regulode.types import Array, Floats
 
 
 def infer(question: Question, options: Options, runner: Runner, seed: int) -> EdgeTables:

@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from regulode._core import Control
-from regulode.arrays import Floats, Indices
 from regulode.errors import InputError
 from regulode.methods.iregard.options import Options
 from regulode.methods.iregard.problem import REGULATORS, points_to_fit, pose
@@ -15,6 +14,7 @@ from regulode.methods.tables import Cost
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
 from regulode.study import Question, Study, name_key
+from regulode.types import Floats, Indices
 
 MAX_REGULATORS = 200
 """For one target. The work grows with the square of this, and the search loses its way."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode._core import accumulate_lags
-from regulode.arrays import Floats
 from regulode.methods.pfbnet.options import Options
 from regulode.study import Course, Study
 from regulode.study.means import mean_of
+from regulode.types import Floats
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
 from regulode.notes import note
 from regulode.study import Question, Study
 from regulode.study.means import mean_of
+from regulode.types import Floats, Indices
 
 FEWEST_FOR_OWN_NULL = 20
 """A z-score across n experiments cannot exceed the root of n - 1. An incomplete set of fewer than

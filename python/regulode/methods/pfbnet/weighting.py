@@ -5,10 +5,10 @@ All matrices are targets x regulators, and are changed in place, as a genome's i
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
 from regulode.methods.pfbnet.options import Options
 from regulode.methods.pfbnet.priors import Effects
 from regulode.study import Question
+from regulode.types import Floats, Indices
 
 FEWEST_POOLED_TARGETS = 10
 """Terms that pool over targets drop out for a shorter list of targets."""
@@ -21,7 +21,7 @@ def weigh(counts: Floats, effects: list[Effects], question: Question, options: O
     weights = counts
     if options.weighting == "paper":
         normalise_targets(weights)
-    fuse_priors(weights, effects, question.prior, options.prior_factor)
+    fuse_priors(weights, effects, question.prior_matrix(), options.prior_factor)
     if options.weighting == "authors":
         norms = np.sqrt(np.einsum("tr,tr->r", weights, weights, dtype=np.float64))
         weights **= 2

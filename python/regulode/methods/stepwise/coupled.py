@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode._core import Control
-from regulode.arrays import Floats, Indices
 from regulode.methods.stepwise.search import (
     BASAL,
     CONSTANTS,
@@ -17,6 +16,7 @@ from regulode.methods.stepwise.search import (
     Search,
 )
 from regulode.model import SimulationError
+from regulode.types import Floats, Indices
 
 _LOWEST = 1e-6
 

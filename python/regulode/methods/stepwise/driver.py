@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from regulode.arrays import Floats
+from regulode.api.planning import check_memory
 from regulode.errors import InputError
 from regulode.methods.stepwise.layout import PARTS
 from regulode.methods.stepwise.options import Options
@@ -13,8 +13,8 @@ from regulode.methods.tables import Cost
 from regulode.model import Fit
 from regulode.notes import note
 from regulode.parallel import Runner
-from regulode.planning import check_memory
 from regulode.study import Study
+from regulode.types import Floats
 
 FEWEST_INTERVALS = 4
 MOST_TIMES = 2000

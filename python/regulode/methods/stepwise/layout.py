@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from regulode.arrays import Floats, Indices
 from regulode.model.experiments import course_factors, sample_factors
 from regulode.study import Study
+from regulode.types import Floats, Indices
 
 PARTS = 4
 """Each interval between samples is cut into this many. Regulators are tabulated at the cuts."""

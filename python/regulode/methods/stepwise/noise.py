@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.methods.stepwise.layout import Layout
 from regulode.methods.stepwise.search import Equations
+from regulode.types import Floats
 
 _SHIFTS = (0.0, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
 """In gene units. 0 suits noise in proportion to the level, and 3 noise that ignores it."""

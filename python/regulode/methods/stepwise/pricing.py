@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from regulode.arrays import Flags, Floats
 from regulode.methods.stepwise.layout import Layout
 from regulode.methods.stepwise.search import (
     BASAL,
@@ -13,6 +12,7 @@ from regulode.methods.stepwise.search import (
     Equations,
     Search,
 )
+from regulode.types import Flags, Floats
 
 _BIC_FACTOR = 1.3
 """Above 1, since regulators carry errors of their own, which a false edge can take up."""

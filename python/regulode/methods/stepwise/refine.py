@@ -9,10 +9,10 @@ from dataclasses import replace
 import numpy as np
 
 from regulode._core import Control, joint_step
-from regulode.arrays import Floats
 from regulode.methods.stepwise.coupled import Linearisation, Run, simulate
 from regulode.methods.stepwise.noise import Noise
 from regulode.methods.stepwise.search import CONSTANTS, SATURATION, Equations, Search
+from regulode.types import Floats
 
 _MOST_STEPS = 16
 _FIRST_DAMPING = 16.0

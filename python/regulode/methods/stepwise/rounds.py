@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regulode._core import Control, search_structures
-from regulode.arrays import Floats
 from regulode.methods.stepwise import pricing
 from regulode.methods.stepwise.layout import Layout
 from regulode.methods.stepwise.noise import Noise
@@ -13,6 +12,7 @@ from regulode.methods.stepwise.search import BASAL, SATURATION, Equations, Searc
 from regulode.methods.stepwise.smoothing import smooth
 from regulode.parallel import Block, Result, Runner
 from regulode.study.means import mean_of
+from regulode.types import Floats
 
 _BLOCK = 10
 _TRIES = 3

@@ -9,12 +9,12 @@ from typing import Self
 
 import numpy as np
 
-from regulode.arrays import Flags, Floats, Indices
 from regulode.methods.stepwise import stimuli
 from regulode.methods.stepwise.layout import Layout
 from regulode.methods.stepwise.options import Options
 from regulode.model import Kinetics, Stimulus
 from regulode.study import Study
+from regulode.types import Flags, Floats, Indices
 
 RATE, LEVEL, DECAY, BASAL, SATURATION, CONSTANTS = range(6)
 """The slots of an equation. Those of its candidate inputs follow."""

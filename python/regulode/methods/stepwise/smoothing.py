@@ -9,8 +9,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.methods.stepwise.layout import PARTS, Layout
+from regulode.types import Floats
 
 _LENGTHS = (1.5, 3.0, 6.0, 12.0)
 """The Gaussian process's length scales, in samples: designs are dense where change is fast."""

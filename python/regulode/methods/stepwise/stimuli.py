@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulode.arrays import Floats
 from regulode.methods.stepwise.layout import PARTS, Layout
 from regulode.study import Study
+from regulode.types import Floats
 
 HEIGHT = 3.0
 """An input's value while it is on, in log2. An order of 1 is then an eightfold push."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regulode._core import Control
-from regulode.arrays import Flags, Floats
 from regulode.methods.stepwise.coupled import simulate
 from regulode.methods.stepwise.noise import Noise
 from regulode.methods.stepwise.refine import refine
@@ -13,6 +12,7 @@ from regulode.methods.stepwise.rounds import run_round
 from regulode.methods.stepwise.search import CONSTANTS, Equations, Search
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
+from regulode.types import Flags, Floats
 
 _ASTRAY = 2 * np.log(1.5)
 """A gene has gone astray if its coupled error is 1.5 times that of its own fit."""

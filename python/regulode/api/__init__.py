@@ -1,0 +1,1 @@
+"""The public calls: from options to results, and nothing else."""

@@ -1,0 +1,155 @@
+"""`read` and `ask`: the one way in for data, from Python and from the command line."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from inspect import signature
+from typing import Any, Literal
+
+import pandas as pd
+
+from regulode.errors import InputError
+from regulode.io.design.genotypes import KNOCKDOWN, KNOCKOUT
+from regulode.io.expression.arrays import as_frame
+from regulode.io.expression.bulk import read_expression
+from regulode.io.expression.cells import is_anndata, read_anndata
+from regulode.io.expression.knockouts import read_steady_states
+from regulode.io.networks.edges import EdgeSource, read_edges
+from regulode.io.networks.priors import find_genes, match_prior
+from regulode.io.tables.genes import GeneList, read_gene_columns
+from regulode.io.tables.parsing import TableSource
+from regulode.io.tables.read_options import Axis, ReadOptions
+from regulode.notes import note, recorded
+from regulode.study.assemble import assemble, extend
+from regulode.study.describe import describe
+from regulode.study.design import Measurements
+from regulode.study.model import Study
+from regulode.study.order import frozen
+from regulode.study.question import Question
+from regulode.study.scale import Scale
+
+_TABLES = {"knockouts": KNOCKOUT, "knockdowns": KNOCKDOWN, "wildtype": None}
+
+
+def read(
+    expression: Any,
+    *,
+    samples: TableSource | None = None,
+    time_column: str | None = None,
+    condition_column: str | Sequence[str] | None = None,
+    pseudotime: TableSource | None = None,
+    bins: int | None = None,
+    layer: str | None = None,
+    scale: Scale | None = None,
+    knockouts: TableSource | None = None,
+    knockdowns: TableSource | None = None,
+    wildtype: TableSource | None = None,
+    genes_in: Axis | None = None,
+    gene_names: TableSource | None = None,
+    duplicates: Literal["sum", "mean"] | None = None,
+    genes: Sequence[str] | None = None,
+    times: Any = None,
+) -> Study:
+    """Read expression data into a `Study`, and say what was understood.
+
+    >>> study = read("counts.csv", samples="sheet.csv")  # doctest: +SKIP
+
+    Args:
+        expression: A path (CSV, TSV, ``.gz``, ``.xlsx``, ``.h5ad``), a DataFrame, an AnnData, an
+            array (samples x genes, or series x times x genes), or a `Study` to add tables to.
+        samples: The sample sheet, unless the table has a time column.
+        time_column: The column of times, if its heading does not tell.
+        condition_column: The column or columns of conditions, if their headings do not tell.
+        pseudotime: A table with a column for each branch, or such columns of ``obs`` or the sheet.
+        bins: The number of bins along each branch; 25 unless given.
+        layer: The layer of an AnnData, or ``"raw"``.
+        scale: ``"counts"``, ``"linear"`` or ``"log"``. It is guessed unless given.
+        knockouts: Steady states, each row with its knocked-out gene in the first column.
+        knockdowns: The same for knockdowns.
+        wildtype: Unperturbed steady states.
+        genes_in: ``"rows"`` or ``"columns"``, where neither times nor a sheet tell.
+        gene_names: A table of ids and names, or the column of the expression table with names.
+        duplicates: Merge genes of one name by their ``"sum"`` or ``"mean"``.
+        genes: For an array, the names along its last axis.
+        times: For an array, the time of each row.
+    """
+    return _read(expression, {name: value for name, value in locals().items() if name in _READING})
+
+
+def ask(
+    expression: Any,
+    *,
+    regulators: GeneList | None = None,
+    targets: GeneList | None = None,
+    prior: EdgeSource | None = None,
+    prior_regulators_in: Axis | None = None,
+    **options: Any,
+) -> Question:
+    """Read a study with the ``options`` of `read`, and find the candidate edges in it.
+
+    ``regulators`` and ``targets`` are files, lists of names, or names with commas between them.
+    ``prior`` is an edge list, a `Network` or a matrix, whose regulators are in columns unless
+    ``prior_regulators_in`` is ``"rows"``.
+    """
+    if unknown := sorted(options.keys() - _READING):
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    lists = {
+        role: None if source is None else read_gene_columns(source, f"the {role} list")
+        for role, source in (("regulator", regulators), ("target", targets))
+    }
+    expected = [name for each in lists.values() if each for cells in each[1] for name in cells]
+    study = _read(expression, options, expected)
+    sources, sinks = (find_genes(listed, study, role) for role, listed in lists.items())
+    if prior is None:
+        return Question(study, sources, sinks)
+    edges = read_edges(prior, prior_regulators_in)
+    return Question(study, sources, sinks, match_prior(edges, study.genes))
+
+
+_READING = frozenset(signature(read).parameters) - {"expression"}
+OPTIONS = _READING | frozenset(signature(ask).parameters) - {"expression", "options"}
+"""Every keyword that `ask` takes."""
+
+
+def _read(expression: Any, options: dict[str, Any], expected: Sequence[str] = ()) -> Study:
+    given = {name: value for name, value in options.items() if value is not None}
+    tables = {name: given.pop(name) for name in _TABLES if name in given}
+    if isinstance(expression, Study) and given:
+        raise InputError(f"This study is already read, so {min(given)} must be given to read().")
+    genes, times = given.pop("genes", None), given.pop("times", None)
+    reading = ReadOptions(**given, expected=expected)
+
+    def extras(known: Sequence[str]) -> list[Measurements]:
+        return [
+            read_steady_states(table, name.removesuffix("s"), _TABLES[name], known, reading)
+            for name, table in tables.items()
+        ]
+
+    with recorded(expression, *options.values()) as notes:
+        if isinstance(expression, Study):
+            study = extend(expression, extras(expression.genes))
+            notes[:0] = [line for line in expression.notes if line not in describe(expression)]
+        else:
+            found = _measurements(expression, genes, times, reading)
+            study = assemble(found, reading.scale, extras(found.genes))
+        for line in describe(study):
+            note(line)
+    return study if study is expression else frozen(replace(study, notes=tuple(notes)))
+
+
+def _measurements(
+    expression: Any, genes: Sequence[str] | None, times: Any, options: ReadOptions
+) -> Measurements:
+    expression = pd.DataFrame(expression) if isinstance(expression, dict) else expression
+    labelled = isinstance(expression, str | os.PathLike | pd.DataFrame) or is_anndata(expression)
+    if labelled and (genes is not None or times is not None):
+        raise InputError("genes and times label an array. A table has its own, or a sample sheet.")
+    if options.bins is not None and options.pseudotime is None:
+        raise InputError("--bins divides pseudotime. Give --pseudotime too, or leave it out.")
+    if is_anndata(expression):
+        return read_anndata(expression, options)
+    if options.layer is not None:
+        raise InputError("--layer picks a matrix of an AnnData. Leave it out for a table.")
+    if labelled:
+        return read_expression(expression, options)
+    return read_expression(as_frame(expression, genes, times), replace(options, genes_in="columns"))

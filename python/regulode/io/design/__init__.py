@@ -1,0 +1,1 @@
+"""Sample sheets: times, conditions and perturbations."""

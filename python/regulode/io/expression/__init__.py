@@ -1,0 +1,1 @@
+"""Expression values: tables either way round, GEO, AnnData and pseudotime."""

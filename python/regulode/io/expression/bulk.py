@@ -1,0 +1,81 @@
+"""An expression table, with or without a sample sheet."""
+
+import os
+from collections.abc import Sequence
+
+import pandas as pd
+
+from regulode.io.design.inferelator import is_inferelator, read_chains
+from regulode.io.design.matching import match_sheet
+from regulode.io.design.sheets import Sheet, read_entries
+from regulode.io.expression.geo import is_series_matrix, read_series_matrix
+from regulode.io.expression.matrices import named_genes, require_header, samples_in_rows
+from regulode.io.expression.orientation import by_itself, by_sheet, label_columns
+from regulode.io.expression.pseudotime import bin_cells, read_pseudotime
+from regulode.io.expression.reshaping import MOST_LONG_COLUMNS, widened
+from regulode.io.tables.parsing import TableSource, parse_table, read_labels, read_table
+from regulode.io.tables.read_options import ReadOptions
+from regulode.io.tables.table import Table
+from regulode.io.tables.text import read_text
+from regulode.study.design import Entry, Measurements
+from regulode.study.names import repeated
+
+
+def read_expression(source: TableSource, options: ReadOptions) -> Measurements:
+    """Read a file or a DataFrame."""
+    table, own_sheet = _open(source)
+    require_header(table)
+    if len(table.header) <= MOST_LONG_COLUMNS:
+        table = widened(table, label_columns(table, options))
+    sheet = read_sheet(options.samples)
+    if branches := read_pseudotime(sheet or table, options):
+        if branches.cells is table:
+            matrix = samples_in_rows(
+                table, sorted({*label_columns(table, options), *branches.columns})
+            )
+            rows: Sequence[int] = range(len(table))
+        else:
+            matrix = by_sheet(table, branches.cells, options)
+            rows = match_sheet(branches.cells, table.name, matrix.sample_names).samples
+        genes, values = named_genes(matrix, options)
+        return bin_cells(table.name, values, matrix.sample_names, genes, branches, rows, options)
+
+    if sheet is not None:
+        titles = [own_sheet.text(1)] if own_sheet else []
+        matrix = by_sheet(table, sheet, options, *titles)
+        matched = match_sheet(sheet, table.name, matrix.sample_names, *titles)
+    elif own_sheet is not None:
+        matrix = by_sheet(table, own_sheet, options)
+        matched = Sheet(own_sheet, range(len(own_sheet)), key=0)
+    else:
+        matrix = by_itself(table, options)
+        rows = range(len(matrix.values))
+        matched = Sheet(matrix.sample_labels, rows, matrix.naming_column, in_order=True)
+    genes, values = named_genes(matrix, options)
+    entries, unit = entries_of(matched, genes, options)
+    names = matrix.sample_names
+    if sheet is None and (all(map(str.isdigit, names)) or repeated(names)):
+        names = [""] * len(names)  # Row numbers from R or pandas, or labels of series.
+    return Measurements(table.name, genes, names, values, entries, unit)
+
+
+def _open(source: TableSource) -> tuple[Table, Table | None]:
+    """The table, and the sample sheet if the file has one of its own."""
+    if isinstance(source, pd.DataFrame):
+        turned = source.T if source.columns.nlevels > 1 else source
+        return read_table(turned, "the expression table"), None
+    content, name = read_text(source), os.fspath(source)
+    if is_series_matrix(content):
+        return read_series_matrix(content, name)
+    return parse_table(content, name), None
+
+
+def read_sheet(source: TableSource | None) -> Table | None:
+    return None if source is None else read_labels(source, "the sample sheet")
+
+
+def entries_of(sheet: Sheet, genes: Sequence[str], options: ReadOptions) -> tuple[list[Entry], str]:
+    """What a sheet of either kind says of the samples, and its unit of time."""
+    if is_inferelator(sheet.table):
+        return read_chains(sheet, genes), ""
+    return read_entries(sheet, genes, options)

@@ -1,0 +1,142 @@
+"""AnnData, in memory or as ``.h5ad``, sparse or dense."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from regulode.errors import InputError, import_extra
+from regulode.io.atomic import FilePath
+from regulode.io.design.matching import match_sheet
+from regulode.io.design.sheets import Sheet
+from regulode.io.expression.bulk import entries_of, read_sheet
+from regulode.io.expression.matrices import gene_names
+from regulode.io.expression.pseudotime import bin_cells, pool, read_pseudotime
+from regulode.io.tables.genes import merge_duplicates
+from regulode.io.tables.parsing import read_table
+from regulode.io.tables.read_options import ReadOptions
+from regulode.io.tables.table import Table
+from regulode.notes import note
+from regulode.study.design import Entry, Measurements
+from regulode.study.names import counted, some
+
+MOST_VALUES = 100_000_000
+"""The most cells x genes that are taken one by one. As a dense matrix they need 0.8 GB."""
+_POOLS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class _Annotated:
+    source: str
+    values: Any
+    obs: pd.DataFrame
+    var: pd.DataFrame
+    logged: bool
+    """Whether scanpy recorded that it took logarithms."""
+
+
+def is_anndata(source: object) -> bool:
+    if isinstance(source, str | os.PathLike):
+        return os.fspath(source).lower().endswith(".h5ad")
+    return all(hasattr(source, name) for name in ("obs", "var", "layers"))
+
+
+def read_anndata(source: Any, options: ReadOptions) -> Measurements:
+    """Cells along pseudotime, or samples that ``obs`` or a sheet describes."""
+    is_path = isinstance(source, str | os.PathLike)
+    data = _from_file(source, options.layer) if is_path else _from_memory(source, options.layer)
+    if 0 in data.values.shape:
+        raise InputError(f"{data.source} is empty. Check that it was saved in full.")
+    obs, var = (_labels(frame, data.source) for frame in (data.obs, data.var))
+    cells, sheet = obs.text(0), read_sheet(options.samples)
+    genes = gene_names(var, var.text(0), options)
+    if branches := read_pseudotime(sheet or obs, options):
+        rows: Sequence[int] = range(len(cells))
+        if branches.cells is not obs:
+            rows = match_sheet(branches.cells, data.source, cells).samples
+        found = bin_cells(data.source, data.values, cells, genes, branches, rows, options)
+    else:
+        # The columns of obs are mostly clusters and quality scores, so only known headings count.
+        own = Sheet(obs, range(len(cells)), 0, guessing=False)
+        matched = own if sheet is None else match_sheet(sheet, data.source, cells)
+        entries, unit = entries_of(matched, genes, options)
+        found = Measurements(data.source, genes, cells, data.values, entries, unit)
+        found = _one_by_one(found, options)
+        if unused := [heading for heading in obs.header if "pseudotime" in heading.lower()]:
+            note(f"{data.source}: not used: {some(unused)}. --pseudotime orders the cells by one.")
+    merged, values = merge_duplicates(genes, found.values, options.duplicates, data.source)
+    # Counts are often put back into X after scanpy has left its record.
+    logged = data.logged and np.nanmax(values) < 100 and not np.array_equal(values, np.rint(values))
+    return replace(found, genes=merged, values=values, scale="log" if logged else None)
+
+
+def _labels(frame: pd.DataFrame, source: str) -> Table:
+    frame = frame.set_axis(pd.Index(frame.index.astype(str), name="sample"))
+    return read_table(frame, source)
+
+
+def _from_memory(data: Any, layer: str | None) -> _Annotated:
+    source = "the AnnData"
+    _check_layer(
+        source, layer, [*data.layers, *["raw"] * (data.raw is not None)], data.X is not None
+    )
+    holder = data.raw if layer == "raw" and layer not in data.layers else data
+    values = data.layers.get(layer)
+    values = holder.X if values is None else values
+    values = values.to_memory() if hasattr(values, "to_memory") else values
+    values = values if hasattr(values, "tocsr") else np.asarray(values)
+    return _Annotated(source, values, data.obs, holder.var, layer is None and "log1p" in data.uns)
+
+
+def _from_file(path: FilePath, layer: str | None) -> _Annotated:
+    """Load the one matrix that is needed, and none of the other layers or graphs."""
+    read = import_extra("anndata", "anndata").io.read_elem
+    source = os.fspath(path)
+    try:
+        with import_extra("h5py", "anndata").File(os.path.expanduser(source), "r") as file:
+            layers = list(file.get("layers", ()))
+            _check_layer(source, layer, [*layers, *["raw"] * ("raw/X" in file)], "X" in file)
+            prefix = "raw/" if layer == "raw" and layer not in layers else ""
+            values = read(file[f"layers/{layer}" if layer in layers else f"{prefix}X"])
+            obs, var = read(file["obs"]), read(file[f"{prefix}var"])
+            logged = layer is None and "uns/log1p" in file
+    except (OSError, KeyError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
+        raise InputError(f"Cannot read {source} as AnnData: {cause}. Check the file.") from error
+    if not isinstance(obs, pd.DataFrame):
+        raise InputError(f"{source} is from anndata before 0.7. Open and save it with a newer one.")
+    return _Annotated(source, values, obs, var, logged)
+
+
+def _check_layer(source: str, layer: str | None, layers: list[str], has_x: bool) -> None:
+    if layer not in layers and (layer not in (None, "X") or not has_x):
+        raise InputError(
+            f"{source} has no layer {layer or 'X'!r}. "
+            f"Give --layer one of: {', '.join(['X'] * has_x + layers)}."
+        )
+
+
+def _one_by_one(found: Measurements, options: ReadOptions) -> Measurements:
+    """Make the matrix dense. If it is too large, pool the cells of each time and condition."""
+    cells, genes = found.values.shape
+    if cells * genes <= MOST_VALUES:
+        dense = found.values.toarray() if hasattr(found.values, "toarray") else found.values
+        return replace(found, values=np.array(dense, dtype=np.float64))
+    alike: dict[str, list[Entry]] = {}
+    for entry in sorted(found.entries, key=lambda entry: found.samples[entry.sample]):
+        alike.setdefault(repr(replace(entry, sample=0)), []).append(entry)
+    groups = [group[i::_POOLS] for group in alike.values() for i in range(min(_POOLS, len(group)))]
+    if len(alike) == 1 or len(groups) * genes > MOST_VALUES:
+        raise InputError(
+            f"{found.source} has {cells:,} cells x {genes:,} genes, which one by one need "
+            f"{cells * genes * 8 / 1e9:.1f} GB; the limit is {MOST_VALUES * 8 / 1e9:.1f} GB. "
+            "Give --pseudotime or --time-column, so that cells are pooled, or keep fewer genes."
+        )
+    note(f"Pooled {counted(cells, 'cell')}, into up to {_POOLS} for each time and condition.")
+    members = [np.array([entry.sample for entry in group]) for group in groups]
+    values = pool(found.values, members, options.scale)
+    entries = [replace(group[0], sample=row) for row, group in enumerate(groups)]
+    return replace(found, samples=[""] * len(groups), values=values, entries=entries)

@@ -1,0 +1,67 @@
+"""Any tool's list of edges as a `Network`: ranked, without self-edges or repeats."""
+
+import os
+
+import numpy as np
+import pandas as pd
+
+from regulode.io.networks.edges import Axis, EdgeList, EdgeSource, read_edges
+from regulode.io.records import read_record
+from regulode.io.tables.headings import heading_key
+from regulode.network import Network
+from regulode.notes import note
+from regulode.study.names import counted
+from regulode.types import Floats
+
+
+def read_network(
+    source: EdgeSource, regulators_in: Axis | None = None, *, line_order: bool = False
+) -> Network:
+    """Read an edge list or a matrix, and the record of its run if that lies beside it.
+
+    Edges are ranked by their scores; with ``line_order``, or without scores, by their lines.
+
+    >>> read_network("edges.tsv").top(100).write("best.graphml")  # doctest: +SKIP
+    """
+    if isinstance(source, Network) and not line_order:
+        return source
+    record = read_record(source) if isinstance(source, str | os.PathLike) else {}
+    if record.get("edges") == 0:
+        # Only its record tells a list that was cut to nothing from a file that was cut short.
+        none = np.zeros(0, np.int8)
+        return Network((), none, none, {"score": np.zeros(0), "sign": none}, record)
+    edges = read_edges(source, regulators_in)
+    score = np.linspace(1, 0, len(edges), endpoint=False) if line_order else _scores(edges)
+    order = np.argsort(-score, kind="stable")
+    regulator, target = edges.regulator[order], edges.target[order]
+    repeat = pd.Series(regulator * np.int64(len(edges.genes)) + target).duplicated().to_numpy()
+    loop = regulator == target
+    if repeat.any() or loop.any():
+        left_out = counted(loop.sum(), "self-edge"), counted((repeat & ~loop).sum(), "repeat")
+        note(f"{edges.source}: left out {' and '.join(left_out)}.")
+    columns = {"score": score, "sign": edges.sign}
+    taken = {"regulator", "target", *columns}
+    columns |= {name: values for name, values in edges.columns.items() if name not in taken}
+    network = Network(edges.genes, edges.regulator, edges.target, columns, record)
+    return network.select(order[~(repeat | loop)])
+
+
+def _scores(edges: EdgeList) -> Floats:
+    """Higher is better, whatever the file's own convention."""
+    weight, heading = edges.weight, heading_key(edges.weight_name)
+    if weight is None:
+        note(f"{edges.source} has no scores, so its edges are ranked in the order of its lines.")
+        return np.linspace(1, 0, len(edges), endpoint=False)
+    if not ((weight < 0).any() and (weight > 0).any()):
+        return weight
+    # Negative weights mean repression, unless the list's own order or heading says otherwise.
+    signed = heading not in ("", "score") or edges.axes is not None or _falls(np.abs(weight))
+    if np.array_equal(weight, edges.sign) or (signed and not _falls(weight)):
+        note(f"{edges.source} has weights of both signs. They are ranked by their size.")
+        return np.abs(weight)
+    note(f"{edges.source} has negative scores. They are ranked last.")
+    return weight
+
+
+def _falls(values: Floats) -> bool:
+    return bool((values[:-1] >= values[1:]).all())

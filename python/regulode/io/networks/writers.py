@@ -1,0 +1,141 @@
+"""Writes a `Network` in the formats that other tools read."""
+
+import gzip
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from functools import partial
+from html import escape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from regulode._core import write_rows
+from regulode.errors import InputError
+from regulode.io.atomic import FilePath, atomic_write
+from regulode.io.formats import choose_format, extension
+from regulode.io.records import Fingerprint, write_record
+from regulode.network import Network
+from regulode.types import Array
+
+Write = Callable[[bytes], object]
+Spell = Callable[[str], str]
+Column = Array | tuple[list[str], Array]
+"""Numbers; or a table of strings, and for each edge a position in it."""
+
+INTERACTIONS = ("represses", "regulates", "activates")
+"""The words for the signs -1, 0 and 1."""
+
+_THREE_COLUMNS = {
+    "dream": (),
+    "beeline": ("Gene1", "Gene2", "EdgeWeight"),
+    "scenic": ("TF", "target", "importance"),
+}
+_GRAPHML_TYPES = {"f": "double", "i": "int"}
+_NEEDS_QUOTES = re.compile('[\t\r\n",;]')
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write_network(network: Network, path: FilePath, format: str | None = None) -> None:
+    """Write the edges to ``path``, whole or not at all, and the record of their run beside them.
+
+    Without ``format``, the end of the name decides. A name that ends in ``.gz`` is compressed.
+    """
+    format = choose_format(path, format)
+    with atomic_write(path) as file:
+        sink = Fingerprint(file)
+        packed = Path(path).suffix.lower() == ".gz"
+        with gzip.GzipFile("", "wb", 1, sink, mtime=0) if packed else nullcontext(sink) as out:
+            if format == "graphml":
+                _write_graphml(network, out.write)
+            elif format == "sif":
+                _write_sif(network, out.write)
+            else:
+                # pySCENIC takes the separator from the name. BEELINE wants tabs in a .csv file.
+                commas = format == "csv" or (format == "scenic" and extension(path) == "csv")
+                _write_table(network, out.write, format, "," if commas else "\t")
+    if network.record:
+        write_record(path, {**network.record, "edges": len(network)}, sink.value)
+
+
+def table_cell(text: str) -> str:
+    """``text`` as a CSV or TSV cell that is taken for neither a formula nor a comment."""
+    if text.startswith(("=", "+", "-", "@", "\t", "\r", "'", "#")):
+        text = "'" + text
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _write_table(network: Network, write: Write, format: str, separator: str) -> None:
+    names = ["score"] if format in _THREE_COLUMNS else list(network.columns)
+    if header := _THREE_COLUMNS.get(format, ("regulator", "target", *names)):
+        write((separator.join(map(table_cell, header)) + "\n").encode())
+    values = [_column(network.columns[name], table_cell) for name in names]
+    _write_separated(write, [*_ends(network, table_cell), *values], separator, len(network))
+
+
+def _write_sif(network: Network, write: Write) -> None:
+    regulator, target = _ends(network, partial(_permitted, re.compile("[\t\r\n]"), "SIF"))
+    _write_separated(write, [regulator, _interaction(network), target], "\t", len(network))
+
+
+def _write_separated(write: Write, columns: Sequence[Column], separator: str, count: int) -> None:
+    prefixed = [(separator if i else "", column) for i, column in enumerate(columns)]
+    write_rows(write, prefixed, "\n", count)
+
+
+def _write_graphml(network: Network, write: Write) -> None:
+    """Cytoscape labels nodes by their ``name``, and styles edges by their ``interaction``."""
+    columns = {name: _column(values, _xml) for name, values in network.columns.items()}
+    columns["interaction"] = _interaction(network)
+    lines = [
+        '<?xml version="1.0" encoding="UTF-8"?>',
+        '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
+        '<key id="name" for="node" attr.name="name" attr.type="string"/>',
+    ]
+    regulator, target = _ends(network, _xml)
+    parts = [('<edge source="', regulator), ('" target="', target)]
+    for i, (name, column) in enumerate(columns.items()):
+        kind = "string" if isinstance(column, tuple) else _GRAPHML_TYPES[column.dtype.kind]
+        lines.append(f'<key id="e{i}" for="edge" attr.name="{_xml(name)}" attr.type="{kind}"/>')
+        parts.append((("</data>" if i else '">') + f'<data key="e{i}">', column))
+    lines.append('<graph edgedefault="directed">')
+    for name in sorted(_xml(network.genes[gene]) for gene in network.connected):
+        lines.append(f'<node id="{name}"><data key="name">{name}</data></node>')
+    write("\n".join([*lines, ""]).encode())
+    write_rows(write, parts, "</data></edge>\n", len(network))
+    write(b"</graph>\n</graphml>\n")
+
+
+def _xml(text: str) -> str:
+    # A parser would turn literal tabs and line ends in an attribute into spaces.
+    text = escape(_permitted(NOT_XML, "GraphML", text))
+    return text.replace("\t", "&#9;").replace("\n", "&#10;").replace("\r", "&#13;")
+
+
+def _permitted(forbidden: re.Pattern[str], format: str, text: str) -> str:
+    if found := forbidden.search(text):
+        raise InputError(
+            f"The name {text!r} has the character {found[0]!r}, which {format} cannot hold. "
+            "Rename the gene, or choose the format tsv."
+        )
+    return text
+
+
+def _ends(network: Network, spell: Spell) -> tuple[Column, Column]:
+    names = [spell(gene) for gene in network.genes]
+    return (names, network.regulator.astype(np.uint32)), (names, network.target.astype(np.uint32))
+
+
+def _interaction(network: Network) -> Column:
+    return list(INTERACTIONS), (network.columns["sign"] + 1).astype(np.uint32)
+
+
+def _column(values: Array, spell: Spell) -> Column:
+    if values.dtype.kind == "f":
+        return np.ascontiguousarray(values, np.float32 if values.itemsize <= 4 else np.float64)
+    if values.dtype.kind in "biu":
+        return values.astype(np.int64)
+    texts: Iterable[object]
+    codes, texts = pd.factorize(values)
+    return ["", *(spell(str(text)) for text in texts)], (codes + 1).astype(np.uint32)

@@ -18,7 +18,7 @@ from regulode.api import reading
 from regulode.methods.boosting import Booster, Boosting
 from regulode.notes import logger
 
-SWITCHES = ("stimuli", "curves", "lag", "hubs", "perturbation_odds", "boosting", "coexpression")
+SWITCHES = ("stimuli", "curves", "lag", "hubs", "perturbation_odds", "coexpression")
 
 
 def mean_aupr(cases: list[Case], **options: object) -> str:

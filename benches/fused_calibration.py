@@ -13,7 +13,7 @@ from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
 from fused_suites import Case, bands, judged, simulated, suites
-from regulode.methods.fused.combine import calibration_features, study_features
+from regulode.methods.fused.dynamics.calibration import calibration_features, study_features
 from regulode.notes import logger
 from regulode.synthetic import bulk_study, hill_network, time_series
 

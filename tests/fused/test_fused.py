@@ -70,15 +70,6 @@ def test_knockouts_help_and_show_their_evidence(plain):
     assert "perturbation" not in plain.edges
 
 
-def test_a_prior_is_trusted_as_far_as_the_data_agree(plain):
-    good = DATA.gold[["regulator", "target"]].iloc[::2]
-    renamed = dict(zip(GENES, np.random.default_rng(0).permutation(GENES), strict=True))
-    helped, misled = infer(prior=good), infer(prior=good.map(renamed.get))
-    assert aupr(helped) > aupr(plain) + 0.05
-    assert aupr(misled) > aupr(plain) - 0.04
-    assert helped.edges.prior.max() > 2 > 1.2 > misled.edges.prior.max()
-
-
 def test_unrelated_genes_give_no_edges_and_the_run_says_so():
     values = np.random.default_rng(0).normal(size=(4, 15, 30))
     for step in range(1, 15):
@@ -156,13 +147,6 @@ def test_replicate_labels_mean_nothing():
     sheets = study.samples, study.samples.assign(replicate=4 - study.samples.replicate)
     first, second = (infer(study.expression, samples=sheet, effort=0.1) for sheet in sheets)
     pd.testing.assert_frame_equal(first.edges, second.edges)
-
-
-def test_the_engines_agree():
-    few = {"targets": GENES[:3]}
-    native, xgboost = (by_pair(infer(engine=engine, **few)) for engine in ("native", "xgboost"))
-    pd.testing.assert_series_equal(native.regression, xgboost.regression)
-    assert native.boosting.corr(xgboost.boosting) > 0.5
 
 
 def test_too_few_states_are_refused():

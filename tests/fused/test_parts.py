@@ -9,12 +9,12 @@ from scipy.special import expit
 
 import regulode as rg
 from regulode.api import reading
-from regulode.methods.fused.coexpression import RIDGE, Coexpression
+from regulode.methods.fused.coexpression import PENALTY, Ridge
+from regulode.methods.fused.dynamics.chains import Regression
+from regulode.methods.fused.dynamics.rates import SHAPES, learn_rates
+from regulode.methods.fused.dynamics.terms import lagged
 from regulode.methods.fused.perturbations import equation_counts, regulator_profiles
-from regulode.methods.fused.rates import SHAPES, learn_rates
-from regulode.methods.fused.rounds import Problem
 from regulode.methods.fused.rows import build_rows
-from regulode.methods.fused.terms import lagged
 from regulode.synthetic import hill_network, time_series
 
 
@@ -66,10 +66,10 @@ def test_a_knocked_out_gene_is_no_target_and_counts_as_zero():
     data = time_series(hill_network(8, seed=1), series=2, knockouts=["G2"])
     knockouts = data.knockouts.assign(G2=data.expression.G2.mean())
     question = reading.ask(data.expression, knockouts=knockouts)
-    problem, gene = Problem.of(question, 0), question.study.genes.index("G2")
-    rows = problem.rows
-    assert np.argwhere(equation_counts(rows, problem.targets) == 0).tolist() == [[gene, 42]]
-    profile = regulator_profiles(rows, problem.baseline, problem.regulators)[:, gene]
+    regression, gene = Regression.of(question, 0), question.study.genes.index("G2")
+    rows = regression.rows
+    assert np.argwhere(equation_counts(rows, regression.targets) == 0).tolist() == [[gene, 42]]
+    profile = regulator_profiles(rows, regression.baseline, regression.regulators)[:, gene]
     assert profile[42] == rows.zero[gene] < rows.means[:, gene].min()
 
 
@@ -92,9 +92,12 @@ def test_hubs_are_believed_only_where_there_are_some():
 
 def test_coexpression_is_the_t_statistic_of_a_ridge_regression():
     frame = table(np.arange(30), np.random.default_rng(4).normal(size=(30, 6)))
-    problem = Problem.of(reading.ask(frame, regulators="A,B,C,D,E", targets=["F"]), 0)
-    x, y = problem.rows.means[:, problem.regulators], problem.rows.means[:, problem.targets[0]]
-    solve = np.linalg.solve(x.T @ x + RIDGE * 30 * np.eye(5), x.T)
-    t = np.abs(solve @ y) / np.sqrt(np.diag(solve @ solve.T))
-    wanted = np.log((t / np.sqrt(np.mean(t**2)) + 0.5) / 2.5)
-    np.testing.assert_allclose(Coexpression(problem).evidence(slice(0, 1))[0], wanted, atol=1e-4)
+    regression = Regression.of(reading.ask(frame, regulators="A,B,C,D,E", targets=["F"]), 0)
+    x, y = (
+        regression.rows.means[:, regression.regulators],
+        regression.rows.means[:, regression.targets[0]],
+    )
+    solve = np.linalg.solve(x.T @ x + PENALTY * 30 * np.eye(5), x.T)
+    t = solve @ y / np.sqrt(np.diag(solve @ solve.T))
+    found = Ridge(x).statistics(y[:, None], np.zeros((1, 5), dtype=bool))[0]
+    np.testing.assert_allclose(found, t / np.sqrt(np.mean(t**2)), atol=1e-4)

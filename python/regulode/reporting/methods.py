@@ -42,7 +42,7 @@ _COLUMNS = {
     "probability": "that the edge is real, given all the evidence",
     "regression": "the probability from the regression of the target's dynamics",
     "effect": "the signed size of the regulator's effect in that regression",
-    "boosting": "the evidence from boosted trees; above 0 is for the edge",
+    "coexpression": "the evidence from a ridge regression; above 0 is for the edge",
     "perturbation": "the evidence from knockouts and knockdowns",
     "prior": "the evidence from the prior network",
     "group": "shared by regulators that the data cannot tell apart; 0 for the others",

@@ -3,15 +3,12 @@
 from dataclasses import dataclass
 
 from regulode.errors import require
-from regulode.methods.boosting import check_engine
 
 
 @dataclass(frozen=True)
 class Options:
     """The defaults are meant for every study. The switches each turn off one part of the model."""
 
-    engine: str = "native"
-    """Who boosts: ``native`` or ``xgboost``."""
     effort: float = 1.0
     """A factor on the length of the Markov chains."""
     stimuli: bool = True
@@ -19,9 +16,7 @@ class Options:
     lag: bool = True
     hubs: bool = True
     perturbation_odds: bool = True
-    boosting: bool = True
     coexpression: bool = True
 
     def __post_init__(self) -> None:
-        check_engine(self.engine)
         require(0 < self.effort <= 1000, "effort", "above 0 and at most 1000", self.effort)

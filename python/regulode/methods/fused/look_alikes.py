@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from regulode.methods.fused.rounds import Problem
+from regulode.methods.fused.rows import Rows
 from regulode.types import Indices
 
 # Limits on one minus the size of the correlation: always alike, and never alike.
 ALIKE, DISTINCT = 0.002, 0.05
 
 
-def look_alikes(problem: Problem) -> list[Indices]:
+def look_alikes(rows: Rows, regulators: Indices) -> list[Indices]:
     """Groups of regulators, as places among them, whose profiles differ by no more than noise."""
-    rows, regulators = problem.rows, problem.regulators
     profiles = rows.means[:, regulators] / len(rows.means) ** 0.5
     noise = rows.row_noise(regulators)
     free = np.ones(len(regulators), dtype=bool)

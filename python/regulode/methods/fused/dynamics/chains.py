@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode import _core
+from regulode.methods.fused.dynamics.rates import Rates
+from regulode.methods.fused.dynamics.terms import PANEL, Terms
 from regulode.methods.fused.perturbations import (
     Baseline,
     equation_counts,
     find_baseline,
     perturbation_evidence,
 )
-from regulode.methods.fused.rates import Rates
 from regulode.methods.fused.rows import Rows, build_rows
-from regulode.methods.fused.terms import PANEL, Terms
 from regulode.parallel import Block, Result
 from regulode.study import Question, name_key
 from regulode.types import Floats, Indices
@@ -29,7 +29,7 @@ CHAIN_STEPS = 500
 
 
 @dataclass(frozen=True)
-class Problem:
+class Regression:
     """What stays the same in every round. Regulators and targets are sorted gene indices."""
 
     rows: Rows
@@ -40,33 +40,17 @@ class Problem:
     seeds: Indices
     """For each target, a number made from the run's seed and the gene's name."""
     baseline: Baseline | None
-    prior_edges: Indices
-    """One line for each edge of the prior network: places among the targets and the regulators."""
 
     @classmethod
-    def of(cls, question: Question, seed: int) -> "Problem":
+    def of(cls, question: Question, seed: int) -> "Regression":
         rows, genes = build_rows(question.study), question.study.genes
         names = [genes[gene] for gene in question.targets]
         seeds = np.array([name_key(f"{seed} {name}") for name in names], dtype=np.uint64)
-        edges = (
-            np.zeros((0, 2), dtype=np.intp)
-            if question.prior is None
-            else np.argwhere(question.prior.matrix(question.targets, question.regulators))
-        )
-        return cls(
-            rows, question.regulators, question.targets, names, seeds, find_baseline(rows), edges
-        )
+        return cls(rows, question.regulators, question.targets, names, seeds, find_baseline(rows))
 
-    def sources(self, block: Block) -> tuple[Floats, Floats]:
-        """Block x regulators: the evidence of perturbations, and 1 for the prior's edges."""
-        moved = perturbation_evidence(
-            self.rows, self.baseline, self.regulators, self.targets[block]
-        )
-        listed = np.zeros_like(moved)
-        target, regulator = self.prior_edges.T
-        inside = (target >= block.start) & (target < block.stop)
-        listed[target[inside] - block.start, regulator[inside]] = 1
-        return moved, listed
+    def moved(self, block: Block) -> Floats:
+        """Block x regulators: the evidence of perturbations."""
+        return perturbation_evidence(self.rows, self.baseline, self.regulators, self.targets[block])
 
 
 @dataclass(frozen=True)
@@ -78,8 +62,8 @@ class Round:
     variants: Floats
     """One line for each: lifetime, process share, start variance, slab, log prior weight."""
     rates: Rates
-    trust: tuple[float, float]
-    """The weights of the two `Problem.sources` in the prior log-odds."""
+    trust: float
+    """The weight of `Regression.moved` in the prior log-odds."""
     doubt: float
     """From 0 to 1: how far the sparse model gives way to co-expression."""
     lag: float
@@ -92,23 +76,24 @@ class Round:
         return float(LEAST_DAMPING**self.doubt)
 
 
-def prior_odds(problem: Problem, shared: Round, block: Block) -> Floats:
+def prior_odds(regression: Regression, shared: Round, block: Block) -> Floats:
     """Block x groups: the log-odds before the regression."""
     odds = shared.rates.log_odds(block)
-    for weight, source in zip(shared.trust, problem.sources(block), strict=True):
-        odds[:, : len(problem.regulators)] += weight * source
+    odds[:, : len(regression.regulators)] += shared.trust * regression.moved(block)
     return odds
 
 
-def fit_block(problem: Problem, shared: Round, block: Block, control: _core.Control) -> Result:
+def fit_block(
+    regression: Regression, shared: Round, block: Block, control: _core.Control
+) -> Result:
     """Samples the regression of each target in `block`.
 
     Gives the posterior mean of each regulator's presence (``edges``) and standardised coefficient
     (``effects``), and of the use of the ``stimuli``, ``steps``, ``shapes`` and ``variants``.
     """
-    rows, terms, genes = problem.rows, shared.terms, problem.targets[block]
-    odds = prior_odds(problem, shared, block)
-    odds[np.nonzero(genes[:, None] == problem.regulators)] = -np.inf
+    rows, terms, genes = regression.rows, shared.terms, regression.targets[block]
+    odds = prior_odds(regression, shared, block)
+    odds[np.nonzero(genes[:, None] == regression.regulators)] = -np.inf
     power = shared.damping * max(1 / (1 + len(rows.parents) / MISFIT_ROWS), LEAST_POWER)
     chains = max(1, shared.steps // CHAIN_STEPS)
     probability, effect, term_use, variants = _core.sample_sparse(
@@ -126,12 +111,12 @@ def fit_block(problem: Problem, shared: Round, block: Block, control: _core.Cont
             equation_counts(rows, genes),
             rows.scatter[genes].tolist(),
             odds,
-            [(seed + shared.number) % 2**64 for seed in problem.seeds[block].tolist()],
+            [(seed + shared.number) % 2**64 for seed in regression.seeds[block].tolist()],
         ),
         (chains, BURN_IN, shared.steps // chains, power),
         control,
     )
-    n_regulators = len(problem.regulators)
+    n_regulators = len(regression.regulators)
     shape_use = term_use[:, : terms.n_shapes * n_regulators].reshape(len(block), terms.n_shapes, -1)
     return {
         "edges": probability[:, :n_regulators],

@@ -5,12 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from regulode.methods.fused.numbers import expit, logit, standardise
-from regulode.methods.fused.options import Options
-from regulode.methods.fused.perturbations import knocked_out, regulator_profiles
-from regulode.methods.fused.rates import SHAPES, Rates, learn_rates
-from regulode.methods.fused.rounds import Problem, Round, prior_odds
-from regulode.methods.fused.terms import (
+from regulode.methods.fused.dynamics.chains import Regression, Round, prior_odds
+from regulode.methods.fused.dynamics.rates import SHAPES, Rates, learn_rates
+from regulode.methods.fused.dynamics.terms import (
     KNOCKOUT_SIZE,
     Stimuli,
     find_stimuli,
@@ -18,6 +15,9 @@ from regulode.methods.fused.terms import (
     lay_out,
     response_curves,
 )
+from regulode.methods.fused.numbers import expit, logit, standardise
+from regulode.methods.fused.options import Options
+from regulode.methods.fused.perturbations import knocked_out, regulator_profiles
 from regulode.parallel import Result
 from regulode.types import Floats
 
@@ -45,16 +45,15 @@ HUB_POWER, HUB_ROWS = 0.95, 80
 FACTOR_LIMIT = 8.0
 # Knockout rows are in the likelihood too, so their Bayes factors never count in full.
 PERTURBATION_TRUST = 0.5
-PRIOR_TRUST = np.linspace(0, 6, 25)
 
 
 class Learner:
     """Makes the shared state of each round."""
 
-    def __init__(self, problem: Problem, options: Options) -> None:
-        self.problem, self.options = problem, options
-        rows, regulators = problem.rows, problem.regulators
-        self.profiles = regulator_profiles(rows, problem.baseline, regulators)
+    def __init__(self, regression: Regression, options: Options) -> None:
+        self.regression, self.options = regression, options
+        rows, regulators = regression.rows, regression.regulators
+        self.profiles = regulator_profiles(rows, regression.baseline, regulators)
         # A profile that is mostly noise cannot carry a large effect.
         self.reliability = np.clip(1 - rows.row_noise(regulators), 0.05, 1) ** 1.5
         self.stimuli = find_stimuli(rows)
@@ -64,17 +63,17 @@ class Learner:
         self.lag = 0.5
 
     def first(self) -> Round:
-        """Straight lines only, on a wide grid of dynamics, and with no prior network."""
-        timed = bool(self.problem.rows.gaps.any())
+        """Straight lines only, on a wide grid of dynamics."""
+        timed = bool(self.regression.rows.gaps.any())
         lifetimes, starts = (LIFETIMES, START_VARIANCES) if timed else ((1.0,), (0.0,))
         variants = np.array(
             list(itertools.product(lifetimes, PROCESS_SHARES, starts, [1.0], [0.0]))
         )
         steps = 1 / np.bincount(self.stimuli.groups)[self.stimuli.groups]
         terms = lay_out(self._shapes(curves=False), np.ones(1), self.stimuli, steps)
-        sizes = (len(self.problem.regulators), self.stimuli.n_groups)
+        sizes = (len(self.regression.regulators), self.stimuli.n_groups)
         rates = Rates.even(np.repeat([self.base_rate, STIMULUS_RATE], sizes))
-        trust = (PERTURBATION_TRUST * self.options.perturbation_odds, 0.0)
+        trust = PERTURBATION_TRUST * self.options.perturbation_odds
         return Round(0, terms, variants, rates, trust, doubt=0.0, lag=self.lag, steps=0)
 
     def next(self, last: Round, fitted: Result) -> Round:
@@ -88,10 +87,10 @@ class Learner:
         step_use = fitted["steps"].sum(0)[: len(groups)] + 0.1
         step_shares = step_use / np.bincount(groups, step_use)[groups]
         block = range(len(fitted["edges"]))
-        odds = prior_odds(self.problem, last, block)
+        odds = prior_odds(self.regression, last, block)
         evidence = logit(np.hstack([fitted["edges"], fitted["stimuli"]])) - odds
         evidence = np.clip(evidence, -FACTOR_LIMIT, FACTOR_LIMIT)
-        n_regulators = len(self.problem.regulators)
+        n_regulators = len(self.regression.regulators)
         return replace(
             last,
             number=last.number + 1,
@@ -105,16 +104,16 @@ class Learner:
 
     def _doubt(self, last: Round, in_degree: float) -> float:
         """Grows while many regulators always seem needed, which points to hidden causes."""
-        limit = self.problem.rows.blindness(self.lag)
+        limit = self.regression.rows.blindness(self.lag)
         change = np.log(max(in_degree, 1e-3) / PLAUSIBLE_IN_DEGREE)
         return round(float(np.clip(last.doubt + change, 0, limit)), 2)
 
     def _shapes(self, curves: bool) -> list[Floats]:
-        rows = self.problem.rows
+        rows = self.regression.rows
         protein = lagged(rows, self.profiles, self.lag) if self.options.lag else self.profiles
         shapes = response_curves(protein) if curves else [standardise(protein)]
         shapes = [shape * self.reliability for shape in shapes]
-        knockouts = knocked_out(rows, self.problem.regulators)
+        knockouts = knocked_out(rows, self.regression.regulators)
         if curves and len(knockouts[0]):
             # No curve that fits the usual range need reach as far as a knockout.
             shapes.append(np.zeros_like(protein))
@@ -127,7 +126,7 @@ class Learner:
         weights = (weights[driven] + 1e-9) / (weights[driven] + 1e-9).sum()
         typical = float(np.exp(weights @ np.log(lifetimes)))
         self.lag = LAG_RATIO * typical
-        spread = LIFETIME_SPREAD if self.problem.rows.gaps.any() else (1.0,)
+        spread = LIFETIME_SPREAD if self.regression.rows.gaps.any() else (1.0,)
         start = max(START_VARIANCES) * (weights @ (starts > 0) > 0.5)
         share = weights @ shares
         slab_odds = 2 * np.log([weights[slabs == slab].sum() + 1e-3 for slab in SLABS])
@@ -151,29 +150,21 @@ class Learner:
         edge_rate = min(edge_rate, PLAUSIBLE_IN_DEGREE / n_regulators, 0.5)
         stimulus_rate = (float(stimuli.sum(dtype=float)) + 10 * STIMULUS_RATE) / (stimuli.size + 10)
         factors = np.exp(evidence)
-        power = HUB_POWER / (1 + (HUB_ROWS / len(self.problem.rows.parents)) ** 2)
+        power = HUB_POWER / (1 + (HUB_ROWS / len(self.regression.rows.parents)) ** 2)
         shapes = SHAPES if self.options.hubs else (1e3,)
         regulators = learn_rates(factors[:, :n_regulators], edge_rate, shapes, power)
         return regulators.beside(
             learn_rates(factors[:, n_regulators:], min(stimulus_rate, 0.5), SHAPES, HUB_POWER)
         )
 
-    def _trust(self, last: Round, odds: Floats, evidence: Floats) -> tuple[float, float]:
-        """The weight of each source under which the regressions' Bayes factors are most likely."""
-        sources = self.problem.sources(range(len(odds)))
-        grids = (
-            np.linspace(0, PERTURBATION_TRUST * self.options.perturbation_odds, 6),
-            PRIOR_TRUST,
+    def _trust(self, last: Round, odds: Floats, evidence: Floats) -> float:
+        """The weight of perturbations under which the Bayes factors are most likely."""
+        moved = self.regression.moved(range(len(odds)))
+        grid = np.linspace(0, PERTURBATION_TRUST * self.options.perturbation_odds, 6)
+        said = moved > 0
+        rest, factor = (odds - last.trust * moved)[said], np.exp(evidence[said])
+        fits = np.array(
+            [np.log1p(expit(rest + w * moved[said]) * (factor - 1)).sum() for w in grid]
         )
-        trust = []
-        for source, weight, grid in zip(sources, last.trust, grids, strict=True):
-            said = source > 0
-            rest, factor, values = (
-                (odds - weight * source)[said],
-                np.exp(evidence[said]),
-                source[said],
-            )
-            fits = np.array([np.log1p(expit(rest + w * values) * (factor - 1)).sum() for w in grid])
-            posterior = np.exp(fits - fits.max())
-            trust.append(float(posterior @ grid / posterior.sum()))
-        return trust[0], trust[1]
+        posterior = np.exp(fits - fits.max())
+        return float(posterior @ grid / posterior.sum())

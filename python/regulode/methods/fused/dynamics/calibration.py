@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from regulode.methods.fused.coexpression import Coexpression
-from regulode.methods.fused.numbers import expit
-from regulode.methods.fused.rounds import Problem, Round
+from regulode.methods.fused.dynamics.chains import Regression, Round
 from regulode.parallel import Result
 from regulode.types import Floats
 
@@ -14,8 +12,6 @@ CALIBRATION = (0.46, 0.67, 0.57, 0.54, -0.37, -0.24, -0.93, 0.26)
 # What is added to the log-odds at full doubt: a constant, and multiples of those log-odds and
 # of the evidence of co-expression.
 BLEND = (-2.7, -0.85, 2.5)
-# Calibration shrinks all log-odds, but those of a prior network were right: this much is put back.
-PRIOR_RETURN = 0.3
 CHUNK = 128
 
 
@@ -50,32 +46,27 @@ def calibration_features(
 
 
 def calibrate(
-    problem: Problem, last: Round, fitted: Result, boosting: Floats, doubt: float
+    regression: Regression, last: Round, fitted: Result, coexpression: Floats, doubt: float
 ) -> Floats:
-    """Targets x regulators: the probability of each edge. `doubt` is that of `Round`."""
+    """Targets x regulators: the log-odds of each edge. `doubt` is that of `Round`."""
     posterior, study = fitted["edges"], study_features(fitted["edges"])
-    coexpression = Coexpression(problem) if doubt else None
-    probability = np.empty(posterior.shape, dtype=np.float32)
+    calibrated = np.empty(posterior.shape, dtype=np.float32)
     for start in range(0, len(posterior), CHUNK):
         block = slice(start, min(start + CHUNK, len(posterior)))
-        moved, listed = problem.sources(range(block.start, block.stop))
-        moved *= last.trust[0]
+        moved = last.trust * regression.moved(range(block.start, block.stop))
         features = calibration_features(posterior[block], fitted["effects"][block], moved, study)
         odds = np.full(moved.shape, CALIBRATION[0], dtype=np.float32)
         for weight, feature in zip(CALIBRATION[1:], features, strict=True):
             odds += weight * feature
-        if coexpression is not None:
-            odds += doubt * (BLEND[0] + BLEND[1] * odds + BLEND[2] * coexpression.evidence(block))
-        probability[block] = expit(odds + boosting[block] + PRIOR_RETURN * last.trust[1] * listed)
-    target, regulator = np.intersect1d(problem.targets, problem.regulators, return_indices=True)[1:]
-    probability[target, regulator] = 0
-    return probability
+        blend = BLEND[0] + BLEND[1] * odds + BLEND[2] * coexpression[block]
+        calibrated[block] = odds + doubt * blend
+    return calibrated
 
 
-def direction_factors(problem: Problem, last: Round) -> Floats:
+def direction_factors(regression: Regression, last: Round) -> Floats:
     """For each target, the chance that an edge found for it does not run the other way.
 
     That is a half where the target could be a regulator too, and the data are blind to direction.
     """
-    reversible = np.isin(problem.targets, problem.regulators)
-    return (1 - reversible * problem.rows.blindness(last.lag) / 2).astype(np.float32)
+    reversible = np.isin(regression.targets, regression.regulators)
+    return (1 - reversible * regression.rows.blindness(last.lag) / 2).astype(np.float32)

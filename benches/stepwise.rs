@@ -6,13 +6,13 @@ use regulode::simd::levels;
 use regulode::stepwise::{CONSTANTS, Design, Model, Settings, Target, search};
 use regulode::{Control, ssystem};
 
-#[path = "../rust/core/src/stepwise/example.rs"]
-mod example;
+#[path = "../rust/core/src/stepwise/planted.rs"]
+mod planted;
 
 fn structure_search(criterion: &mut Criterion) {
-    let (example, settings) = (example::Example::new(20), example::settings());
+    let (example, settings) = (planted::Example::new(20), planted::settings());
     let design = Design::new(example.grid.clone(), 1, &example.inputs, 20);
-    let (target, firsts) = (example.target(), [example::unregulated()]);
+    let (target, firsts) = (example.target(), [planted::unregulated()]);
     let control = Control::new(1).unwrap();
     for (name, level) in levels() {
         criterion.bench_function(&format!("structure search/{name}"), |bencher| {

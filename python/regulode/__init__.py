@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from regulode.api.fitting import fit as fit
     from regulode.api.inference import infer as infer
     from regulode.api.reading import read as read
-    from regulode.model import SSystem as SSystem
+    from regulode.api.saved_model import SSystem as SSystem
     from regulode.network import Network as Network
     from regulode.reporting import report as report
     from regulode.scoring import score as score
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "Network": "network",
-    "SSystem": "model",
+    "SSystem": "api.saved_model",
     "fit": "api.fitting",
     "Study": "study",
     "read": "api.reading",

@@ -6,8 +6,8 @@ import regulode as rg
 from regulode._core import Control
 from regulode.methods.stepwise import Options
 from regulode.methods.stepwise.coupled import Linearisation, simulate
-from regulode.methods.stepwise.rounds import run_round
-from regulode.methods.stepwise.search import Search
+from regulode.methods.stepwise.search_space import Search
+from regulode.methods.stepwise.selection import run_round
 from regulode.model import Kinetics, Stimulus
 from regulode.parallel import Runner
 from regulode.synthetic.ssystem import power_law_network, power_law_series
@@ -138,11 +138,11 @@ def test_the_linearisation_agrees_with_differences_of_the_simulation():
         return total
 
     for state, (edges, parameters) in enumerate(zip(*(m.T for m in linear.steady()), strict=True)):
-        shift = moved[:, search.layout.cuts[-1].stop + state]
+        shift = moved[:, search.data.cuts[-1].stop + state]
         np.testing.assert_allclose(direct(edges, parameters, shift), shift, 0.01, 1e-7)
     kept, edges, parameters = linear.courses()
     shift = np.zeros(5)
-    for cut in range(1, search.layout.cuts[0].stop):
+    for cut in range(1, search.data.cuts[0].stop):
         shift = kept[cut] * shift + direct(edges[cut], parameters[cut], shift)
         np.testing.assert_allclose(shift, moved[:, cut], atol=0.1 * abs(moved[:, cut]).max())
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from regulode.model import Kinetics, SSystem
+from regulode import SSystem
+from regulode.model import Kinetics
 
 
 @pytest.fixture

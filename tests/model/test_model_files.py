@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 import roadrunner
 
-from regulode import InputError
-from regulode.model import Observed, Refit, SSystem, Stimulus
+from regulode import InputError, SSystem
+from regulode.model import Observed, Refit, Stimulus
 
 MINIMAL = {"format_version": 1, "genes": ["A"], "alpha": [2], "beta": [1], "g": [[0]], "h": [[1]]}
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from regulode import InputError
-from regulode.model import Kinetics, Observed, Refit, SimulationError, SSystem, Stimulus
+from regulode import InputError, SSystem
+from regulode.model import Kinetics, Observed, Refit, SimulationError, Stimulus
 
 
 @pytest.fixture
@@ -77,7 +77,7 @@ def test_divergence_names_the_gene_and_the_screen_goes_on(chain):
 
 
 def test_bands_are_quantiles_of_the_refits_mirrored_about_the_fit(chain):
-    with pytest.raises(InputError, match="--resamples"):
+    with pytest.raises(InputError, match="resamples"):
         chain.bands()
     rates = np.linspace(1.1, 2.9, 19)
     refits = tuple(Refit(Kinetics([a, 1, 8, 1], chain.beta, chain.g, chain.h)) for a in rates)

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.patches import ArrowStyle
 
 import regulode as rg
-from regulode.model import Kinetics, SSystem
+from regulode import SSystem
+from regulode.model import Kinetics
 from regulode.plot import style
 from regulode.synthetic import hill_network
 

@@ -12,7 +12,7 @@ from regulode.notes import note
 def export(model_file: str, output: str) -> None:
     """Write MODEL as SBML Level 3, for COPASI, Tellurium and the like."""
     check_output(output, model_file)
-    from regulode.model import SSystem
+    from regulode.api.saved_model import SSystem
 
     SSystem.load(model_file).export(output)
     note(f"Wrote {output}.")

@@ -12,7 +12,7 @@ from regulode.io.atomic import check_output
 from regulode.notes import note
 
 if TYPE_CHECKING:
-    from regulode.model import SSystem
+    from regulode.api.saved_model import SSystem
     from regulode.model.scenario import Start
 
 
@@ -56,8 +56,8 @@ def simulate(
         raise InputError(f"--bands and -o are both {output}. Give each its own file.")
     if level is not None and not bands:
         raise InputError("--level is the width of --bands. Give --bands FILE too.")
+    from regulode.api.saved_model import SSystem
     from regulode.io.models.states import write_states
-    from regulode.model import SSystem
     from regulode.model.predict import LEVEL
     from regulode.model.scenario import listed
 

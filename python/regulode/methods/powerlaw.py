@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regulode.errors import InputError
-from regulode.model.experiments import course_factors
+from regulode.model.doses import course_factors
 from regulode.notes import note
 from regulode.study import Study
 from regulode.study.means import mean_of
@@ -87,13 +87,15 @@ def linear_study(study: Study) -> Study:
         raise InputError(
             f"{negative:,} of {known.size:,} values are negative, as in log ratios or z-scores, "
             "but an S-System needs positive levels. Give levels on a linear scale (2^x for log2 "
-            "ratios), or pass --scale linear if a few negative values are noise around zero."
+            "ratios), or state that the scale is linear if a few negative values are noise "
+            "around zero."
         )
     if not is_log:
         return study
     if (largest := np.abs(known).max()) > MOST_LOG:
         raise InputError(
-            f"A value of size {largest:g} cannot be a logarithm of expression. Pass --scale linear."
+            f"A value of size {largest:g} cannot be a logarithm of expression. "
+            "State that the scale is linear."
         )
     note("Log values were taken to be log2, and the model's levels are on a linear scale (2^x).")
     return replace(study, values=np.exp2(study.values), scale="linear")

@@ -2,6 +2,6 @@
 
 from regulode.model.evidence import Fit, Observed, Refit
 from regulode.model.kinetics import Kinetics, SimulationError, Stimulus
-from regulode.model.ssystem import SSystem
+from regulode.model.simulator import Model
 
-__all__ = ["Fit", "Kinetics", "Observed", "Refit", "SSystem", "SimulationError", "Stimulus"]
+__all__ = ["Fit", "Kinetics", "Model", "Observed", "Refit", "SimulationError", "Stimulus"]

@@ -16,9 +16,9 @@ _FAILURES = {
     "diverges": "The model diverges: {} grows without bound. Power laws hold only near the levels "
     "that they were fitted to. Try a knockdown in place of a knockout, or a shorter time.",
     "oscillates": "The model reaches no steady state: {} keeps oscillating. "
-    "Simulate a trajectory (--until) instead.",
+    "Simulate a trajectory instead.",
     "drifts": "The model reaches no steady state: {} keeps drifting. "
-    "Simulate a trajectory (--until) instead.",
+    "Simulate a trajectory instead.",
     "too fast": "{} changes too fast to follow for so long. Ask for a shorter time or more points.",
 }
 
@@ -41,6 +41,15 @@ class Stimulus(NamedTuple):
     gene: int
     factor: float
     until: float = np.inf
+
+
+Stimuli = tuple[Stimulus, ...]
+
+
+def common_stimuli(by_course: Sequence[Stimuli]) -> Stimuli:
+    """Find the stimuli that all of these courses have."""
+    first, *others = by_course or [()]
+    return tuple(stimulus for stimulus in first if all(stimulus in each for each in others))
 
 
 class Kinetics:

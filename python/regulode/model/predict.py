@@ -1,34 +1,32 @@
 """A model's predictions as tables: trajectories, steady states, bands and the knockout screen."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from regulode._core import Control
 from regulode.errors import InputError, require
-from regulode.model.kinetics import Kinetics, SimulationError
-from regulode.model.scenario import Genes, Scenario, Stimuli, listed, positions
+from regulode.model.fitted import FittedSystem
+from regulode.model.kinetics import Kinetics, SimulationError, Stimuli
+from regulode.model.scenario import Genes, Scenario, listed, positions
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
 from regulode.types import Floats, Indices
-
-if TYPE_CHECKING:
-    from regulode.model.ssystem import SSystem
 
 POINTS = 101
 LEVEL = 0.9
 MOST_VALUES = 50_000_000
 _OUTCOMES = ("steady", "diverges", "oscillates", "drifts")
 _LOWEST_SHARE = 2.0**-10
-"""Of its usual level. A gene that vanishes has a log2 fold change of about -10."""
+"""A gene counts as no lower than this share of its usual level, a log2 fold change of -10."""
 
 
-def grid(model: "SSystem", steady_state: bool, until: float | None, points: int) -> Floats | None:
+def grid(
+    model: FittedSystem, steady_state: bool, until: float | None, points: int
+) -> Floats | None:
     """The times to report, or None for the steady state."""
     if steady_state:
         if until is not None:
-            raise InputError("A steady state has no end time. Give --steady-state or --until.")
+            raise InputError("A steady state has no end time. Ask for one or the other.")
         return None
     until = model.duration if until is None else until
     most = MOST_VALUES // len(model.genes)
@@ -37,18 +35,20 @@ def grid(model: "SSystem", steady_state: bool, until: float | None, points: int)
     return np.linspace(0, until, points)
 
 
-def simulate(model: "SSystem", scenario: Scenario, times: Floats | None) -> pd.DataFrame:
+def simulate(model: FittedSystem, scenario: Scenario, times: Floats | None) -> pd.DataFrame:
     table = pd.DataFrame(_levels(model, scenario, times), columns=list(model.genes))
     if times is not None:
         table.insert(0, "time", times, allow_duplicates=True)
     return table
 
 
-def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: float) -> pd.DataFrame:
+def bands(
+    model: FittedSystem, scenario: Scenario, times: Floats | None, level: float
+) -> pd.DataFrame:
     require(0 < level < 1, "level", "between 0 and 1", level)
     if not model.resamples:
         raise InputError(
-            "Bands come from refits, and this model has none. Fit it with --resamples 30."
+            "Bands come from refits, and this model has none. Fit it with 30 resamples."
         )
     values = _levels(model, scenario, times)
     runs = []
@@ -78,7 +78,9 @@ def bands(model: "SSystem", scenario: Scenario, times: Floats | None, level: flo
     return table
 
 
-def screen(model: "SSystem", genes: Genes, scenario: Scenario, threads: int | None) -> pd.DataFrame:
+def screen(
+    model: FittedSystem, genes: Genes, scenario: Scenario, threads: int | None
+) -> pd.DataFrame:
     chosen = positions(listed(genes, model.genes), model.genes)
     usual = _levels(model, scenario, None)[0]
     data = model.kinetics, _stimuli(model, scenario), scenario.factors, usual, chosen
@@ -113,14 +115,14 @@ def _knock_out(
     return {"outcome": outcome, "effect": effect, "changes": changes}
 
 
-def _levels(model: "SSystem", scenario: Scenario, times: Floats | None) -> Floats:
+def _levels(model: FittedSystem, scenario: Scenario, times: Floats | None) -> Floats:
     try:
         return _solve(model.kinetics, _stimuli(model, scenario), scenario, times)
     except SimulationError as error:
         raise SimulationError(error.kind, error.gene, model.genes) from None
 
 
-def _stimuli(model: "SSystem", scenario: Scenario) -> Stimuli:
+def _stimuli(model: FittedSystem, scenario: Scenario) -> Stimuli:
     return scenario.stimuli([course.stimuli for course in model.courses])
 
 

@@ -3,26 +3,23 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from regulode.errors import InputError, require
 from regulode.model.evidence import Observed
-from regulode.model.kinetics import Stimulus
+from regulode.model.fitted import FittedSystem
+from regulode.model.kinetics import Stimuli, common_stimuli
 from regulode.study.names import match_names, some
 from regulode.types import Floats, Indices
-
-if TYPE_CHECKING:
-    from regulode.model.ssystem import SSystem
 
 Genes = str | Iterable[str]
 """Names, or one string of names with commas between them."""
 Changes = Genes | Mapping[str, float]
 """`Genes`, each with an optional factor (``"A=0.2,B"``), or factors by name."""
 Start = str | Mapping[str, float] | pd.Series | pd.DataFrame | None
-Stimuli = tuple[Stimulus, ...]
 
 KNOCKDOWN = 0.5
 OVEREXPRESSION = 2.0
@@ -33,23 +30,20 @@ STEADY = "steady"
 class Scenario:
     start: Floats
     factors: Floats
-    """On each gene's production."""
+    """The factor on each gene's production."""
     settle_first: bool = False
     """Whether the unperturbed system comes to rest from `start` before time 0."""
     courses: Sequence[int] = ()
     """The stimuli that these courses share act."""
 
     def stimuli(self, by_course: Sequence[Stimuli]) -> Stimuli:
-        """Of the model, or of a refit."""
-        if not (self.courses and by_course):
-            return ()
-        first, *others = (by_course[course] for course in self.courses)
-        return tuple(stimulus for stimulus in first if all(stimulus in each for each in others))
+        """Pick the stimuli that act, from those of each course in the model or in a refit."""
+        return common_stimuli([by_course[course] for course in self.courses if by_course])
 
     @classmethod
     def of(
         cls,
-        model: "SSystem",
+        model: FittedSystem,
         knockout: Genes = (),
         knockdown: Changes = (),
         overexpress: Changes = (),
@@ -98,8 +92,8 @@ def positions(
     return found
 
 
-def _course_number(model: "SSystem", course: str | Observed) -> int:
-    """By its name, or else the first of that condition."""
+def _course_number(model: FittedSystem, course: str | Observed) -> int:
+    """Find a course by its name, or else the first course of that condition."""
     if isinstance(course, Observed):
         return model.courses.index(course)
     names = [each.name for each in model.courses]
@@ -127,7 +121,7 @@ def _factor(entry: str, default: float, genes: Sequence[str]) -> tuple[str, floa
         raise InputError(f"In {entry!r}, write a number after the '=', as in GAL4=0.2.") from None
 
 
-def _first_state(model: "SSystem", usual: Floats, start: Start) -> Floats:
+def _first_state(model: FittedSystem, usual: Floats, start: Start) -> Floats:
     if start is None or isinstance(start, str):
         require(start in (None, STEADY), "start", f"{STEADY!r} or levels by gene", start)
         return usual

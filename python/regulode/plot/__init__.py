@@ -3,9 +3,10 @@
 >>> rg.plot.network(network, top=40).figure.savefig("network.pdf")  # doctest: +SKIP
 """
 
-from regulode.plot.courses import knockout, time_course, trajectories
+from regulode.plot.courses import knockout, time_course
 from regulode.plot.curves import precision_recall, roc
 from regulode.plot.diagram import network
+from regulode.plot.fits import trajectories
 from regulode.plot.hubs import regulators
 
 __all__ = [

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 
 from regulode import plot
 from regulode.errors import InputError
-from regulode.model import SimulationError, SSystem
+from regulode.model import Model, SimulationError
 from regulode.network import Network
 from regulode.plot.courses import draw_profile
 from regulode.plot.curves import SQUARE
@@ -31,9 +31,7 @@ class Picture(NamedTuple):
     """A ``data:`` URL; empty if the plot could not be made, and then `description` says why."""
 
 
-def draw(
-    network: Network, scores: Scores | None, model: SSystem | None
-) -> dict[str, list[Picture]]:
+def draw(network: Network, scores: Scores | None, model: Model | None) -> dict[str, list[Picture]]:
     """The pictures of each section of the report."""
     profiles = network.record.get("profiles", ())
     size = PANEL if len(network.connected) <= FEW_GENES else (WIDE[0] + 1.5, WIDE[1])
@@ -62,7 +60,7 @@ def draw(
     return pictures
 
 
-def _influential(model: SSystem) -> list[str]:
+def _influential(model: Model) -> list[str]:
     """The genes with the largest orders in the equations of others."""
     orders = np.abs(model.g - model.h)
     np.fill_diagonal(orders, 0)

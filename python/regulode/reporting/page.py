@@ -9,9 +9,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from regulode import __version__, highlights
 from regulode.io.atomic import FilePath, atomic_write, check_output
+from regulode.io.models.model_json import read_model
 from regulode.io.networks.edges import Axis, EdgeSource
 from regulode.io.networks.ranked import read_network
-from regulode.model import SSystem
+from regulode.model import Model
 from regulode.network import Network
 from regulode.reporting import figures, methods
 from regulode.reporting.table import edge_table
@@ -25,7 +26,7 @@ def report(
     edges: EdgeSource,
     output: FilePath = "report.html",
     *,
-    model: SSystem | FilePath | None = None,
+    model: Model | FilePath | None = None,
     gold: EdgeSource | None = None,
     all_pairs: bool = False,
     regulators_in: Axis | None = None,
@@ -39,8 +40,8 @@ def report(
     """
     check_output(output, edges, model, gold)
     network = read_network(edges, regulators_in)
-    if model is not None and not isinstance(model, SSystem):
-        model = SSystem.load(model)
+    if model is not None and not isinstance(model, Model):
+        model = read_model(model)
     scores = None
     if gold is not None:
         scores = score(network, gold, all_pairs=all_pairs, gold_regulators_in=gold_regulators_in)
@@ -86,7 +87,7 @@ def _regulators(leading: Network) -> list[dict[str, Any]]:
     return rows
 
 
-def _model(model: SSystem) -> dict[str, Any]:
+def _model(model: Model) -> dict[str, Any]:
     """Its first genes' equations, each with the figures of its fit."""
     quality = model.quality[["r2", "error", "coupled_error"]] if model.quality is not None else None
     rows = [

@@ -14,8 +14,8 @@ import numpy as np
 from regulode.errors import InputError
 from regulode.types import Floats
 
-_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "wk": 604_800}
-_SECONDS |= {"mo": 2_629_800, "y": 31_557_600}
+SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "wk": 604_800}
+SECONDS |= {"mo": 2_629_800, "y": 31_557_600}
 _SPELLINGS = {
     "s": "s sec secs second seconds",
     "min": "m min mins minute minutes mpi '",
@@ -82,9 +82,9 @@ def parse_time(cell: str) -> Typed | None:
         more = parse_time(
             f"{rest}min" if re.search(r"[a-z] ?\d\d$", cell) and unit == "h" else rest
         )
-        if not more or not unit or not 0 < _SECONDS.get(more.unit, 0) < _SECONDS[unit]:
+        if not more or not unit or not 0 < SECONDS.get(more.unit, 0) < SECONDS[unit]:
             return None
-        amount += more.amount * _SECONDS[more.unit] / _SECONDS[unit]
+        amount += more.amount * SECONDS[more.unit] / SECONDS[unit]
     return Typed(-amount if sign == "-" else amount, unit, "" if unit_of(prefix) else prefix)
 
 
@@ -125,9 +125,9 @@ def parse_times(cells: Sequence[str], unit: str, place: Callable[[int], str]) ->
             raise refuse(cell, "counts from birth, and others from conception. Use one origin.")
         if cell.lower().endswith("m") and units.keys() & {"wk", "y"}:
             raise refuse(cell, "may be in minutes or months. Write min or mo.")
-    unit = unit or min(units, key=lambda each: (-units[each], _SECONDS[each]), default="")
+    unit = unit or min(units, key=lambda each: (-units[each], SECONDS[each]), default="")
     numbers = {
-        cell: float(t.amount * _SECONDS[t.unit] / _SECONDS[unit] if t.unit and unit else t.amount)
+        cell: float(t.amount * SECONDS[t.unit] / SECONDS[unit] if t.unit and unit else t.amount)
         for cell, t in typed.items()
     }
     return np.array([numbers.get(cell, np.nan) for cell in cells], dtype=float), unit

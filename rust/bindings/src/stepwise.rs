@@ -65,7 +65,7 @@ pub fn search_structures<'py>(
             doses: row(doses, i)?,
             inputs: row(candidates, i)?,
             costs: row(costs, i)?,
-            worth: row(limits, i)?[0],
+            effective_rows: row(limits, i)?[0],
             least_variance: row(limits, i)?[1],
             least_saturation: row(limits, i)?[2],
         })

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from regulode.model import Fit, Observed, SimulationError, SSystem
-from regulode.model.experiments import course_factors, course_means
+from regulode.api.saved_model import SSystem
+from regulode.model import Fit, Observed, SimulationError
+from regulode.model.doses import course_factors, course_means
 from regulode.notes import note
 from regulode.study import Study
 from regulode.study.means import mean_of

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from regulode.errors import InputError
-from regulode.model import SimulationError, SSystem
-from regulode.model.experiments import course_factors, course_means, sample_factors
+from regulode.model import Model, SimulationError
+from regulode.model.doses import course_factors, course_means, sample_factors
 from regulode.model.scenario import Genes, listed
 from regulode.study import Course, Study
 from regulode.study.means import mean_of
@@ -57,7 +57,7 @@ def without(study: Study, held: list[Held]) -> Study:
     )
 
 
-def errors(model: SSystem, study: Study, held: list[Held]) -> pd.DataFrame:
+def errors(model: Model, study: Study, held: list[Held]) -> pd.DataFrame:
     """Root mean squares, each gene's as a share of its own, over the genes not perturbed.
 
     "No change" is a course's first state, or for a steady state the observed wild type.
@@ -83,7 +83,7 @@ def errors(model: SSystem, study: Study, held: list[Held]) -> pd.DataFrame:
     return pd.DataFrame(rows, [each.name for each in held], ["error", "no_change_error"])
 
 
-def _course_trial(model: SSystem, study: Study, course: Course) -> tuple[Floats, Floats, Floats]:
+def _course_trial(model: Model, study: Study, course: Course) -> tuple[Floats, Floats, Floats]:
     """What was observed after the first time, the prediction, and no change."""
     levels, factors = course_means(study, course), course_factors(study, course)
     start = np.maximum(np.where(np.isnan(levels[0]), model.start, levels[0]), 0)
@@ -100,7 +100,7 @@ def _course_trial(model: SSystem, study: Study, course: Course) -> tuple[Floats,
 
 
 def _steady_trial(
-    model: SSystem, study: Study, sample: int, usual: Floats
+    model: Model, study: Study, sample: int, usual: Floats
 ) -> tuple[Floats, Floats, Floats]:
     factors = sample_factors(study, np.array([sample]))[0]
     try:

@@ -15,13 +15,13 @@ from regulode.api.fitting.candidates import (
 )
 from regulode.api.fitting.resampling import resample
 from regulode.api.planning import Plan
+from regulode.api.saved_model import SSystem
 from regulode.errors import InputError, require
 from regulode.io.atomic import FilePath
 from regulode.io.networks.edges import EdgeSource, read_edges
 from regulode.io.tables.genes import GeneList
 from regulode.methods import DEFAULT_FIT_METHOD, FIT_METHODS
 from regulode.methods.powerlaw import linear_study
-from regulode.model import SSystem
 from regulode.model.scenario import Genes
 from regulode.notes import note, recorded
 from regulode.parallel import Runner

@@ -11,7 +11,7 @@ import pandas as pd
 
 from regulode.errors import InputError, require
 from regulode.io.atomic import FilePath, atomic_write
-from regulode.model import Kinetics, Observed, Refit, SSystem, Stimulus
+from regulode.model import Kinetics, Model, Observed, Refit, Stimulus
 from regulode.model.kinetics import nonzero_orders
 from regulode.types import Floats
 
@@ -21,7 +21,7 @@ _QUALITY = ("error", "r2", "coupled_error")
 _HELD_OUT = ("error", "no_change_error")
 
 
-def write_model(model: SSystem, path: FilePath) -> None:
+def write_model(model: Model, path: FilePath) -> None:
     fields = {
         "format_version": FORMAT_VERSION,
         "genes": model.genes,
@@ -42,7 +42,7 @@ def write_model(model: SSystem, path: FilePath) -> None:
         file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
 
 
-def read_model(path: FilePath) -> SSystem:
+def read_model(path: FilePath) -> Model:
     try:
         fields = json.loads(Path(path).read_bytes())
     except OSError as error:
@@ -111,7 +111,7 @@ def _triples(stimuli: tuple[Stimulus, ...]) -> list[tuple[int, float, float | No
     return [(gene, factor, None if until == np.inf else until) for gene, factor, until in stimuli]
 
 
-def _model(fields: Mapping[str, Any]) -> SSystem:
+def _model(fields: Mapping[str, Any]) -> Model:
     genes = fields["genes"]
     named = isinstance(genes, list) and bool(genes) and all(isinstance(g, str) for g in genes)
     require(named, "genes", "a list of names", str(genes)[:50])
@@ -119,10 +119,10 @@ def _model(fields: Mapping[str, Any]) -> SSystem:
     if repeated:
         raise InputError(f"the gene {repeated[0]} is listed twice")
     size = len(genes)
-    duration = float(fields.get("duration", SSystem.duration))
+    duration = float(fields.get("duration", Model.duration))
     require(0 < duration < np.inf, "duration", "above 0", duration)
     quality, held_out = fields.get("quality"), fields.get("held_out")
-    return SSystem(
+    return Model(
         genes=tuple(genes),
         kinetics=_kinetics(fields, fields["g"], fields["h"], size),
         start=_state(fields.get("start", [1.0] * size), size),

@@ -8,17 +8,17 @@ import numpy as np
 
 from regulode.io.atomic import FilePath, atomic_write
 from regulode.io.networks.writers import NOT_XML
-from regulode.model import SSystem, Stimulus
+from regulode.model import Model, Stimulus
+from regulode.study.times import SECONDS
 from regulode.types import Floats
 
 _SBML = "http://www.sbml.org/sbml/level3/version2/core"
 _MATHML = "http://www.w3.org/1998/Math/MathML"
 _TIME = "http://www.sbml.org/sbml/symbols/time"
 _VALID_ID = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86400}
 
 
-def write_sbml(model: SSystem, path: FilePath) -> None:
+def write_sbml(model: Model, path: FilePath) -> None:
     root = _Document(model).root
     indent(root)
     with atomic_write(path) as file:
@@ -26,15 +26,15 @@ def write_sbml(model: SSystem, path: FilePath) -> None:
 
 
 class _Document:
-    def __init__(self, model: SSystem) -> None:
+    def __init__(self, model: Model) -> None:
         self.kinetics, self.stimuli = model.kinetics, model.shared_stimuli
         self.taken = {gene for gene in model.genes if _VALID_ID.fullmatch(gene)}
         self.species = [g if _VALID_ID.fullmatch(g) else self.new_id(g) for g in model.genes]
         self.root = Element("sbml", xmlns=_SBML, level="3", version="2")
         body = SubElement(self.root, "model", id=self.new_id("regulode_model"))
         body.attrib |= {"substanceUnits": "dimensionless", "extentUnits": "dimensionless"}
-        if model.time_unit in _SECONDS:
-            _set_time_unit(body, _SECONDS[model.time_unit])
+        if model.time_unit in SECONDS:
+            _set_time_unit(body, SECONDS[model.time_unit])
         cell = self.new_id("cell")
         compartment = {"size": "1", "spatialDimensions": "3", "units": "dimensionless"}
         SubElement(

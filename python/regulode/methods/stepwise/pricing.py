@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from regulode.methods.stepwise.layout import Layout
-from regulode.methods.stepwise.search import (
+from regulode.methods.stepwise.observations import Observations
+from regulode.methods.stepwise.search_space import (
     BASAL,
     CONSTANTS,
     DECAY,
@@ -38,11 +38,11 @@ def costs(search: Search, last: Equations | None, bounded: Flags) -> Floats:
     The odds of stimuli, basal levels and ceilings come from how many the last round chose.
     """
     size, options, is_window = len(search.genes), search.options, search.is_window
-    bic = _BIC_FACTOR * np.log(np.maximum((search.layout.counts > 0).sum(axis=1, keepdims=True), 3))
-    chances = np.clip(search.chances, *_SURE)
-    odds, bend_odds = (1 - chances) / chances, np.ones(2)
+    bic = _BIC_FACTOR * np.log(np.maximum((search.data.counts > 0).sum(axis=1, keepdims=True), 3))
+    probabilities = np.clip(search.probabilities, *_SURE)
+    odds, bend_odds = (1 - probabilities) / probabilities, np.ones(2)
     # Stimuli that all courses share are a kind of their own: a study has many of them, or none.
-    shared = [len(window.courses) == len(search.layout.courses) for window in search.windows]
+    shared = [len(window.courses) == len(search.data.courses) for window in search.windows]
     is_shared = np.append(np.zeros(size, dtype=bool), np.array(shared, dtype=bool))[search.inputs]
     for kind, first_odds in (is_shared, 1), (is_window & ~is_shared, 4):
         odds[kind] = first_odds * kind[0].sum()
@@ -58,7 +58,7 @@ def costs(search: Search, last: Equations | None, bounded: Flags) -> Floats:
     if last is not None and saturates(search, last):
         table[:, BASAL] = _BASAL_COST
     table[:, CONSTANTS:] = np.where(
-        is_window | (search.chances > 0), bic + 2 * np.log(odds), np.inf
+        is_window | (search.probabilities > 0), bic + 2 * np.log(odds), np.inf
     )
     table[:, BASAL:] = np.maximum(table[:, BASAL:], _LEAST_COST) * options.penalty
     table[bounded, SATURATION] = 0
@@ -71,8 +71,8 @@ def floors(search: Search, last: Equations | None, shift: float) -> Floats:
     The floor of a repressor whose loss would send a target soaring is raised, at most to half the
     lowest level seen, which leaves the fit as it is.
     """
-    layout = search.layout
-    unseen = np.where((layout.counts > 0) & (layout.levels > 0), layout.levels, 1).min(axis=1) / 2
+    data = search.data
+    unseen = np.where((data.counts > 0) & (data.levels > 0), data.levels, 1).min(axis=1) / 2
     floor: Floats = np.minimum(np.maximum(unseen, _FLOOR_PER_SHIFT * shift), _HIGHEST_FLOOR)
     if last is not None:
         unbounded = ~(last.values[:, [SATURATION]] > 0) & ~search.is_window
@@ -96,7 +96,7 @@ def least_saturation(search: Search, last: Equations, unstable: bool) -> Floats:
         room = _FAR_CEILING ** np.maximum(decay, 1)
     else:
         return np.zeros(len(decay))
-    least: Floats = 1 / (_highest_production(search.layout, last) * room)
+    least: Floats = 1 / (_highest_production(search.data, last) * room)
     return least
 
 
@@ -114,11 +114,11 @@ def saturates(search: Search, found: Equations) -> bool:
     return bool(found.rounds > 1 and bent >= max(_SATURATING_SHARE * regulated.sum(), 2))
 
 
-def _highest_production(layout: Layout, found: Equations) -> Floats:
+def _highest_production(data: Observations, found: Equations) -> Floats:
     """What the fitted curves need: degradation, plus the rise. It is at least that of the mean."""
     needed = found.curves ** found.values[:, [DECAY]]
-    for times, cuts in zip(layout.times, layout.cuts, strict=True):
+    for times, cuts in zip(data.times, data.cuts, strict=True):
         rise = np.diff(found.curves[:, cuts], axis=1) / np.diff(times)
         needed[:, cuts.start : cuts.stop - 1] += rise / 2 ** found.values[:, [RATE]]
-    highest: Floats = (needed / np.maximum(layout.doses_by_position(), 1)).max(axis=1, initial=1)
+    highest: Floats = (needed / np.maximum(data.doses_by_position(), 1)).max(axis=1, initial=1)
     return highest

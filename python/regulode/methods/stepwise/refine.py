@@ -11,7 +11,7 @@ import numpy as np
 from regulode._core import Control, joint_step
 from regulode.methods.stepwise.coupled import Linearisation, Run, simulate
 from regulode.methods.stepwise.noise import Noise
-from regulode.methods.stepwise.search import CONSTANTS, SATURATION, Equations, Search
+from regulode.methods.stepwise.search_space import CONSTANTS, SATURATION, Equations, Search
 from regulode.types import Floats
 
 _MOST_STEPS = 16
@@ -27,19 +27,19 @@ _LOWEST = 1e-6
 
 def refine(search: Search, found: Equations, run: Run, control: Control) -> tuple[Equations, Run]:
     """Experiments that have no answer in ``run`` are left out."""
-    problem = _Problem(search, found, run.levels)
-    unknowns, damping = problem.pack(found), _FIRST_DAMPING
-    score, matrices = problem.score(unknowns, run.levels), None
+    objective = _Objective(search, found, run.levels)
+    unknowns, damping = objective.pack(found), _FIRST_DAMPING
+    score, matrices = objective.score(unknowns, run.levels), None
     for _ in range(_MOST_STEPS):
         control.advance(1 / _MOST_STEPS)
-        matrices = matrices or problem.linearise(found, run.levels)
-        step, hope = joint_step(*matrices, problem.penalty(unknowns, damping), control)
+        matrices = matrices or objective.linearise(found, run.levels)
+        step, hope = joint_step(*matrices, objective.penalty(unknowns, damping), control)
         if not hope > _LEAST_GAIN * len(search.genes):
             break
-        tried = np.clip(unknowns + step, problem.low, problem.high)
-        trial = problem.unpack(tried)
+        tried = np.clip(unknowns + step, objective.low, objective.high)
+        trial = objective.unpack(tried)
         reached = simulate(search, trial, run, control)
-        gain = score - problem.score(tried, reached.levels)
+        gain = score - objective.score(tried, reached.levels)
         if (reached.unstable and not run.unstable) or not gain > 0:
             damping *= 8
             continue
@@ -50,15 +50,15 @@ def refine(search: Search, found: Equations, run: Run, control: Control) -> tupl
     return found, run
 
 
-class _Problem:
+class _Objective:
     """The unknowns are each gene's parameters in turn, then each course's first levels."""
 
     def __init__(self, search: Search, found: Equations, levels: Floats) -> None:
         self.search, self.found, self.used = search, found, np.isfinite(found.values)
-        layout, noise = search.layout, Noise.together(search.layout, found, levels)
+        data, noise = search.data, Noise.together(search.data, found, levels)
         self.shift, self.observed, self.weights = noise.shift, *np.zeros((2, *levels.shape))
-        self.observed[:, layout.positions] = np.nan_to_num(noise.observed)
-        self.weights[:, layout.positions] = noise.weights
+        self.observed[:, data.positions] = np.nan_to_num(noise.observed)
+        self.weights[:, data.positions] = noise.weights
         self.weights[np.isnan(levels)] = 0
 
         owners, slots = np.nonzero(self.used)
@@ -97,7 +97,7 @@ class _Problem:
         linear = Linearisation(self.search, found, levels)
         per_log = np.log(2) * np.maximum(np.nan_to_num(levels) + self.shift, _LOWEST)
         data = self.weights / per_log**2, self.residuals(levels) * per_log
-        end = self.search.layout.cuts[-1].stop
+        end = self.search.data.cuts[-1].stop
         courses = [*linear.courses(), *(matrix[:, :end].T for matrix in data)]
         steady = [*linear.steady(), *(matrix[:, end:] for matrix in data)]
         return linear.structure(), _single(courses), _single(steady)

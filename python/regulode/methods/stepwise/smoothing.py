@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from regulode.methods.stepwise.layout import PARTS, Layout
+from regulode.methods.stepwise.observations import PARTS, Observations
 from regulode.types import Floats
 
 _LENGTHS = (1.5, 3.0, 6.0, 12.0)
@@ -21,26 +21,26 @@ _OUTLYING = 2.5
 _MAD_TO_DEVIATION = 1.4826
 
 
-def smooth(layout: Layout, residuals: Floats, shift: float) -> Floats:
+def smooth(data: Observations, residuals: Floats, shift: float) -> Floats:
     """From genes x rows (NaN where unknown) to genes x positions."""
-    signal = np.zeros((len(residuals), layout.width))
-    noise = _smooth_courses(layout, residuals, shift, signal)
-    steady = residuals[:, layout.steady]
+    signal = np.zeros((len(residuals), data.width))
+    noise = _smooth_courses(data, residuals, shift, signal)
+    steady = residuals[:, data.steady]
     if steady.size:
         size = abs(np.nan_to_num(steady))
         variance = np.minimum(noise, (_MAD_TO_DEVIATION * np.median(size, axis=1)) ** 2)
         kept = 1 - _OUTLYING**2 * variance[:, None] / np.maximum(size**2, 1e-30)
-        signal[:, layout.cuts[-1].stop :] = np.nan_to_num(steady) * np.maximum(kept, 0)
+        signal[:, data.cuts[-1].stop :] = np.nan_to_num(steady) * np.maximum(kept, 0)
     return signal
 
 
-def _smooth_courses(layout: Layout, residuals: Floats, shift: float, signal: Floats) -> Floats:
+def _smooth_courses(data: Observations, residuals: Floats, shift: float, signal: Floats) -> Floats:
     """Fills ``signal``. Returns the noise under which each gene's residuals are most likely."""
     by_length = defaultdict(list)
-    for course, rows in enumerate(layout.courses):
+    for course, rows in enumerate(data.courses):
         by_length[rows.stop - rows.start].append(course)
     stacks = {
-        length: np.stack([_filled(residuals[:, layout.courses[c]]) for c in courses], axis=1)
+        length: np.stack([_filled(residuals[:, data.courses[c]]) for c in courses], axis=1)
         for length, courses in by_length.items()
     }
     squares = np.full((len(residuals), len(_LENGTHS), len(_SIGNAL_TO_NOISE)), 1e-30)
@@ -51,10 +51,10 @@ def _smooth_courses(layout: Layout, residuals: Floats, shift: float, signal: Flo
             variances = 1 + np.outer(spectrum, _SIGNAL_TO_NOISE)
             squares[:, choice] += ((stack @ basis) ** 2).sum(axis=1) @ (1 / variances)
             volumes[choice] += stack.shape[1] * np.log(variances).sum(axis=0)
-    count = layout.steady.start
+    count = data.steady.start
     # Replicates tell how much can be noise, which a short course cannot.
-    replicates = np.maximum(layout.counts[:, :count].mean(axis=1), 1)
-    most = np.maximum(_BEYOND_REPLICATES * layout.replicate_variance(shift) / replicates, 1e-30)
+    replicates = np.maximum(data.counts[:, :count].mean(axis=1), 1)
+    most = np.maximum(_BEYOND_REPLICATES * data.replicate_variance(shift) / replicates, 1e-30)
     noises = np.fmin(squares / count, most[:, None, None])
     deviances = count * np.log(noises) + squares / noises + volumes
     best = deviances.reshape(len(residuals), -1).argmin(axis=1)
@@ -67,7 +67,7 @@ def _smooth_courses(layout: Layout, residuals: Floats, shift: float, signal: Flo
             ratio = _SIGNAL_TO_NOISE[ratios[genes], None, None]
             curves[genes] = (stack[genes] @ basis * ratio / (1 + ratio * spectrum)) @ reach
         for index, course in enumerate(by_length[length]):
-            signal[:, layout.cuts[course]] = curves[:, index]
+            signal[:, data.cuts[course]] = curves[:, index]
     noise: Floats = noises[np.arange(len(residuals)), scales, ratios]
     return noise
 

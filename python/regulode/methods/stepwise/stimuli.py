@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulode.methods.stepwise.layout import PARTS, Layout
+from regulode.methods.stepwise.observations import PARTS, Observations
 from regulode.study import Study
 from regulode.types import Floats
 
@@ -25,12 +25,12 @@ class Window:
     courses: tuple[int, ...]
     share: float
 
-    def last_cut(self, layout: Layout, course: int) -> int:
-        intervals = (len(layout.times[course]) - 1) // PARTS
+    def last_cut(self, data: Observations, course: int) -> int:
+        intervals = (len(data.times[course]) - 1) // PARTS
         return PARTS * round(self.share * intervals)
 
 
-def windows(study: Study, layout: Layout) -> list[Window]:
+def windows(study: Study, data: Observations) -> list[Window]:
     """Courses of one condition share their stimuli, if the study has several conditions."""
     conditions = defaultdict(list)
     for index, course in enumerate(study.courses):
@@ -39,7 +39,7 @@ def windows(study: Study, layout: Layout) -> list[Window]:
     if len(groups) == 1:
         groups = [(course,) for course in groups[0]]
     # A lasting stimulus needs something to differ from: steady states, or else the calmest group.
-    control = () if np.isnan(study.times).any() else min(groups, key=lambda g: _unrest(layout, g))
+    control = () if np.isnan(study.times).any() else min(groups, key=lambda g: _unrest(data, g))
     lasting = [Window(group, 1.0) for group in groups if group != control]
     everywhere = tuple(range(len(study.courses)))
 
@@ -54,35 +54,33 @@ def windows(study: Study, layout: Layout) -> list[Window]:
     shared = []
     # A response to handling or to a stress that every course had fades early.
     intervals = shortest(everywhere)
-    if intervals >= _FEWEST_INTERVALS and _in_step(layout, intervals):
+    if intervals >= _FEWEST_INTERVALS and _in_step(data, intervals):
         lengths = sorted({1, 2, intervals // 4, intervals // 2})
         shared = [Window(everywhere, length / intervals) for length in lengths]
     return shared + next(own for own in (lasting + pulses, lasting, []) if len(own) <= _MOST)
 
 
-def _changes(layout: Layout, course: int) -> Floats:
+def _changes(data: Observations, course: int) -> Floats:
     """Genes x times: how far each gene has moved from where it started, 0 where unknown."""
-    roots = np.sqrt(layout.levels[:, layout.courses[course]])
+    roots = np.sqrt(data.levels[:, data.courses[course]])
     return np.asarray(np.nan_to_num(roots - roots[:, :1]))
 
 
-def _unrest(layout: Layout, courses: tuple[int, ...]) -> float:
-    return float(np.mean(np.hstack([_changes(layout, course) for course in courses]) ** 2))
+def _unrest(data: Observations, courses: tuple[int, ...]) -> float:
+    return float(np.mean(np.hstack([_changes(data, course) for course in courses]) ** 2))
 
 
-def _in_step(layout: Layout, intervals: int) -> bool:
-    changes = np.array(
-        [_changes(layout, c)[:, : intervals + 1] for c in range(len(layout.courses))]
-    )
+def _in_step(data: Observations, intervals: int) -> bool:
+    changes = np.array([_changes(data, c)[:, : intervals + 1] for c in range(len(data.courses))])
     return bool((changes.mean(axis=0) ** 2).mean() >= _LEAST_IN_COMMON * (changes**2).mean())
 
 
-def inputs(layout: Layout, found: list[Window]) -> Floats:
+def inputs(data: Observations, found: list[Window]) -> Floats:
     """Windows x positions."""
-    values = np.zeros((len(found), layout.width))
+    values = np.zeros((len(found), data.width))
     for row, window in zip(values, found, strict=True):
         for course in window.courses:
-            cuts, last = row[layout.cuts[course]], window.last_cut(layout, course)
+            cuts, last = row[data.cuts[course]], window.last_cut(data, course)
             cuts[: last + 1] = HEIGHT
             if window.share < 1:
                 cuts[last] /= 2

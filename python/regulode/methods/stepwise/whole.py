@@ -8,8 +8,8 @@ from regulode._core import Control
 from regulode.methods.stepwise.coupled import simulate
 from regulode.methods.stepwise.noise import Noise
 from regulode.methods.stepwise.refine import refine
-from regulode.methods.stepwise.rounds import run_round
-from regulode.methods.stepwise.search import CONSTANTS, Equations, Search
+from regulode.methods.stepwise.search_space import CONSTANTS, Equations, Search
+from regulode.methods.stepwise.selection import run_round
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
 from regulode.types import Flags, Floats
@@ -28,7 +28,7 @@ class _Whole:
 
 def make_whole(search: Search, found: Equations, runner: Runner) -> Equations:
     """Refine the system. If it still goes astray or diverges, also try one that cannot."""
-    noise = Noise.after(search.layout, found)
+    noise = Noise.after(search.data, found)
     own = _squares(search, noise, found.curves)
 
     def couple(equations: Equations) -> _Whole:
@@ -70,21 +70,21 @@ def _couple(search: Search, found: Equations, _: Block, control: Control) -> Res
 
 def _squares(search: Search, noise: Noise, levels: Floats) -> Floats:
     """Over courses and perturbations. One without an answer counts as each gene's mean."""
-    logs = np.log2(np.nan_to_num(levels[:, search.layout.positions], nan=1) + noise.shift + 1e-9)
-    by_row = np.delete(noise.weights * (noise.observed - logs) ** 2, search.layout.unperturbed, 1)
+    logs = np.log2(np.nan_to_num(levels[:, search.data.positions], nan=1) + noise.shift + 1e-9)
+    by_row = np.delete(noise.weights * (noise.observed - logs) ** 2, search.data.unperturbed, 1)
     squares: Floats = np.nansum(by_row, axis=1)
-    return np.maximum(squares, noise.worth)
+    return np.maximum(squares, noise.effective_rows)
 
 
 def _in_order(search: Search, found: Equations, astray: Flags) -> tuple[Search, Equations]:
     """Without the edges among the genes ``astray`` that run from a later one to an earlier one."""
-    moves = [abs(np.diff(np.sqrt(found.curves[:, cuts]), axis=1)) for cuts in search.layout.cuts]
+    moves = [abs(np.diff(np.sqrt(found.curves[:, cuts]), axis=1)) for cuts in search.data.cuts]
     moments = np.concatenate([np.linspace(0, 1, part.shape[1]) for part in moves])
     timing = np.hstack(moves) @ moments / (np.hstack(moves).sum(axis=1) + 1e-30)
     regulators = np.where(search.is_window, 0, search.inputs)
     late = (timing[regulators] >= timing[:, None]) & astray[regulators] & astray[:, None]
     banned, values = late & ~search.is_window, found.values.copy()
     values[:, CONSTANTS:][banned] = np.nan
-    return replace(search, chances=search.chances * ~banned), replace(
+    return replace(search, probabilities=search.probabilities * ~banned), replace(
         found, values=values, rounds=1
     )

@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 
 use super::cholesky::{Cholesky, dot};
-use super::problem::{Model, Problem};
+use super::regression::{Model, Regression};
 use super::response::{Response, respond};
 
 const MOST_ITERATIONS: usize = 40;
@@ -36,12 +36,12 @@ pub struct Normal {
 
 impl Normal {
     /// `response` begins with the columns of the model's terms.
-    pub fn new(problem: &Problem, model: &Model, response: &Response) -> Self {
-        let (size, variance) = (model.terms.len(), problem.variance(response.squares));
+    pub fn new(regression: &Regression, model: &Model, response: &Response) -> Self {
+        let (size, variance) = (model.terms.len(), regression.variance(response.squares));
         let (mut curvature, mut gradient, mut pinned) = (vec![0.0; size * size], vec![], vec![]);
         for (i, &(slot, value)) in model.terms.iter().enumerate() {
             let column = &response.columns[i].rest;
-            let (mean, precision, low, high) = problem.prior(slot);
+            let (mean, precision, low, high) = regression.prior(slot);
             for j in 0..=i {
                 curvature[i * size + j] = dot(column, &response.columns[j].rest) / variance;
             }
@@ -71,20 +71,20 @@ impl Normal {
 }
 
 /// Improves `model` until it converges, or until it plainly cannot score below `goal`.
-pub fn fit(level: Level, problem: &Problem, model: Model, goal: f64) -> Fitted {
+pub fn fit(level: Level, regression: &Regression, model: Model, goal: f64) -> Fitted {
     let slots: Vec<_> = model.terms.iter().map(|&(slot, _)| slot).collect();
-    let cost = problem.cost(&model);
+    let cost = regression.cost(&model);
     let evaluate = |model: Model| {
-        let response = respond(level, problem, &model, &slots);
-        let score = problem.deviance(response.squares) + problem.shrinkage(&model) + cost;
+        let response = respond(level, regression, &model, &slots);
+        let score = regression.deviance(response.squares) + regression.shrinkage(&model) + cost;
         let score = if score.is_nan() { f64::INFINITY } else { score };
         (Fitted { model, score }, response)
     };
     let (mut best, mut response) = evaluate(model);
-    let mut normal = Normal::new(problem, &best.model, &response);
+    let mut normal = Normal::new(regression, &best.model, &response);
     let mut damping = FIRST_DAMPING;
     for iteration in 0..MOST_ITERATIONS {
-        let gain = expected_gain(problem, &normal, &response);
+        let gain = expected_gain(regression, &normal, &response);
         let hopeless = iteration > 1 && best.score - HOPE * gain > goal;
         let factor = normal.factor(damping);
         let Some(factor) = factor.filter(|_| gain > DONE && !hopeless && damping < MOST_DAMPING)
@@ -92,11 +92,11 @@ pub fn fit(level: Level, problem: &Problem, model: Model, goal: f64) -> Fitted {
             break;
         };
         let step = factor.solve(normal.gradient.clone());
-        let (trial, near) = evaluate(stepped(problem, &best.model, &response, &step, damping));
+        let (trial, near) = evaluate(stepped(regression, &best.model, &response, &step, damping));
         if trial.score < best.score {
             let stalled = best.score - trial.score < DONE;
             (best, response, damping) = (trial, near, damping / 5.0);
-            normal = Normal::new(problem, &best.model, &response);
+            normal = Normal::new(regression, &best.model, &response);
             if stalled {
                 break;
             }
@@ -108,15 +108,21 @@ pub fn fit(level: Level, problem: &Problem, model: Model, goal: f64) -> Fitted {
 }
 
 /// What the score would lose in a full Gauss-Newton step, were the model linear.
-fn expected_gain(problem: &Problem, normal: &Normal, response: &Response) -> f64 {
+fn expected_gain(regression: &Regression, normal: &Normal, response: &Response) -> f64 {
     let step = normal.factor(0.0).map(|f| f.solve(normal.gradient.clone()));
     let by_terms = step.map_or(0.0, |step| dot(&step, &normal.gradient));
     let rest = &response.residuals.rest;
     let squares = (dot(rest, rest) - by_terms * normal.variance).max(0.0);
-    problem.deviance(response.squares) - problem.deviance(squares)
+    regression.deviance(response.squares) - regression.deviance(squares)
 }
 
-fn stepped(problem: &Problem, from: &Model, near: &Response, step: &[f64], damping: f64) -> Model {
+fn stepped(
+    regression: &Regression,
+    from: &Model,
+    near: &Response,
+    step: &[f64],
+    damping: f64,
+) -> Model {
     let mut model = from.clone();
     let mut moves: Vec<_> = near
         .residuals
@@ -125,7 +131,7 @@ fn stepped(problem: &Problem, from: &Model, near: &Response, step: &[f64], dampi
         .map(|m| m / (1.0 + damping))
         .collect();
     for (((slot, value), step), column) in model.terms.iter_mut().zip(step).zip(&near.columns) {
-        let (_, _, low, high) = problem.prior(*slot);
+        let (_, _, low, high) = regression.prior(*slot);
         let step = (*value + step).clamp(low, high) - *value;
         *value = (*value + step).clamp(low, high);
         moves
@@ -133,7 +139,7 @@ fn stepped(problem: &Problem, from: &Model, near: &Response, step: &[f64], dampi
             .zip(&column.starts)
             .for_each(|(m, share)| *m -= step * share);
     }
-    let lowest = (problem.target.shift + LOWEST_START).log2();
+    let lowest = (regression.target.shift + LOWEST_START).log2();
     for (start, step) in model.starts.iter_mut().zip(moves) {
         *start = (*start + step.clamp(-2.0, 2.0)).max(lowest);
     }

@@ -9,14 +9,14 @@ mod cholesky;
 pub mod joint;
 mod marquardt;
 mod moves;
-mod problem;
+mod regression;
 mod response;
 mod search;
 
-pub use problem::{CONSTANTS, Design, Model, Settings, Target};
+pub use regression::{CONSTANTS, Design, Model, Settings, Target};
 pub use search::{Solution, search};
 
 #[cfg(test)]
-mod example;
+mod planted;
 #[cfg(test)]
 mod tests;

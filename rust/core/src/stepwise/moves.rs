@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use super::cholesky::dot;
 use super::marquardt::Normal;
-use super::problem::{CONSTANTS, Model, Problem};
+use super::regression::{CONSTANTS, Model, Regression};
 use super::response::respond;
 
 #[derive(Debug, Clone, Copy)]
@@ -34,13 +34,13 @@ impl Move {
 }
 
 /// The moves from a fitted `model`, the most promising first. Each slot is in one swap at most.
-pub fn ranked(level: Level, problem: &Problem, model: &Model) -> Vec<Move> {
-    let (terms, costs) = (&model.terms, problem.target.costs);
+pub fn ranked(level: Level, regression: &Regression, model: &Model) -> Vec<Move> {
+    let (terms, costs) = (&model.terms, regression.target.costs);
     let used = || terms.iter().map(|&(slot, _)| slot);
     let is_free = |&slot: &usize| costs[slot].is_finite() && used().all(|other| other != slot);
     let slots: Vec<_> = used().chain((0..costs.len()).filter(is_free)).collect();
-    let response = respond(level, problem, model, &slots);
-    let normal = Normal::new(problem, model, &response);
+    let response = respond(level, regression, model, &slots);
+    let normal = Normal::new(regression, model, &response);
     let Some(factor) = normal.factor(0.0) else {
         return Vec::new();
     };
@@ -48,13 +48,13 @@ pub fn ranked(level: Level, problem: &Problem, model: &Model) -> Vec<Move> {
     let (own, others) = response.columns.split_at(size);
     let variances: Vec<_> = (0..size).map(|i| factor.variance(i)).collect();
     let optional = || (0..size).filter(|&i| costs[terms[i].0] > 0.0);
-    let regulators = used().filter(|&slot| problem.is_regulator(slot)).count();
-    let has_room = regulators < problem.settings.max_regulators;
+    let regulators = used().filter(|&slot| regression.is_regulator(slot)).count();
+    let has_room = regulators < regression.settings.max_regulators;
     // `gain` is in squares over the variance, which the deviance follows only while it is small.
     let change = |gain: f64, cost: f64, new_size: usize| {
         let squares = (response.squares - gain * normal.variance).max(0.0);
-        let crowding = problem.crowding(new_size) - problem.crowding(size);
-        problem.deviance(squares) - problem.deviance(response.squares) + cost + crowding
+        let crowding = regression.crowding(new_size) - regression.crowding(size);
+        regression.deviance(squares) - regression.deviance(response.squares) + cost + crowding
     };
 
     let removal = |i: usize| Move {
@@ -78,13 +78,13 @@ pub fn ranked(level: Level, problem: &Problem, model: &Model) -> Vec<Move> {
         };
         let overlaps: Vec<_> = (0..size).map(overlap).collect();
         let shares = factor.solve(overlaps.clone());
-        let (_, precision, low, high) = problem.prior(slot);
+        let (_, precision, low, high) = regression.prior(slot);
         let curvature = product(&column.rest) + precision - dot(&overlaps, &shares);
         let pull = product(&response.residuals.rest) - dot(&shares, &normal.gradient);
         let value = (pull / curvature).clamp(low, high);
         let gain = value * (2.0 * pull - value * curvature);
-        let fits = has_room || !problem.is_regulator(slot);
-        if fits && !problem.is_negligible(slot, 2.0 * value) {
+        let fits = has_room || !regression.is_regulator(slot);
+        if fits && !regression.is_negligible(slot, 2.0 * value) {
             moves.push(Move {
                 add: Some((slot, value)),
                 drop: None,
@@ -104,7 +104,7 @@ pub fn ranked(level: Level, problem: &Problem, model: &Model) -> Vec<Move> {
         };
         let inputs = optional().filter(|&i| slot >= CONSTANTS && terms[i].0 >= CONSTANTS);
         let swaps = inputs
-            .filter(|&i| fits || problem.is_regulator(terms[i].0))
+            .filter(|&i| fits || regression.is_regulator(terms[i].0))
             .map(swap);
         moves.extend(swaps.min_by(|a, b| a.change.total_cmp(&b.change)));
     }

@@ -4,7 +4,7 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::cholesky::dot;
-use super::problem::{BASAL, CONSTANTS, DECAY, LEVEL, Model, Problem, RATE, SATURATION};
+use super::regression::{BASAL, CONSTANTS, DECAY, LEVEL, Model, RATE, Regression, SATURATION};
 use crate::ssystem::math::{exp2, log2};
 use crate::ssystem::{Equation, Integrator, Supply, Term};
 
@@ -43,16 +43,17 @@ pub struct Projected {
 }
 
 /// Linearises `model` in `slots`. Those that it does not use are at 0.
-pub fn respond(level: Level, problem: &Problem, model: &Model, slots: &[usize]) -> Response {
+pub fn respond(level: Level, regression: &Regression, model: &Model, slots: &[usize]) -> Response {
     let slots = slots.iter().map(|&slot| Nudge::Slot(slot));
     let nudges: Vec<_> = [Nudge::Nothing, Nudge::Starts]
         .into_iter()
         .chain(slots)
         .collect();
-    let positions: Vec<_> = problem.rows.iter().map(|row| row.position).collect();
-    let shift = problem.target.shift as f32;
-    let logs = dispatch!(level, simd => predict(simd, problem, model, &nudges, &positions, shift));
-    let (base, rows) = (&logs[..positions.len()], &problem.rows);
+    let positions: Vec<_> = regression.rows.iter().map(|row| row.position).collect();
+    let shift = regression.target.shift as f32;
+    let logs =
+        dispatch!(level, simd => predict(simd, regression, model, &nudges, &positions, shift));
+    let (base, rows) = (&logs[..positions.len()], &regression.rows);
     let change = |lane: usize| -> Vec<f64> {
         let nudged = logs[lane * rows.len()..].iter().zip(base).zip(rows);
         nudged
@@ -61,7 +62,7 @@ pub fn respond(level: Level, problem: &Problem, model: &Model, slots: &[usize]) 
     };
     let starts = change(1);
     let norm = |rows: &std::ops::Range<usize>| dot(&starts[rows.clone()], &starts[rows.clone()]);
-    let norms: Vec<_> = problem.series.iter().map(norm).collect();
+    let norms: Vec<_> = regression.series.iter().map(norm).collect();
     let project = |mut rest: Vec<f64>| {
         let take_up = |(rows, norm): (&std::ops::Range<usize>, &f64)| {
             let (rest, starts) = (&mut rest[rows.clone()], &starts[rows.clone()]);
@@ -71,7 +72,7 @@ pub fn respond(level: Level, problem: &Problem, model: &Model, slots: &[usize]) 
                 .for_each(|(r, s)| *r -= share * s);
             share
         };
-        let starts = problem.series.iter().zip(&norms).map(take_up).collect();
+        let starts = regression.series.iter().zip(&norms).map(take_up).collect();
         Projected { rest, starts }
     };
     let pairs = rows.iter().zip(base);
@@ -88,22 +89,22 @@ pub fn respond(level: Level, problem: &Problem, model: &Model, slots: &[usize]) 
 }
 
 /// The logarithm of the model's level at every position.
-pub fn curve(level: Level, problem: &Problem, model: &Model) -> Vec<f32> {
-    let positions: Vec<_> = (0..problem.design.positions).collect();
-    dispatch!(level, simd => predict(simd, problem, model, &[Nudge::Nothing], &positions, 0.0))
+pub fn curve(level: Level, regression: &Regression, model: &Model) -> Vec<f32> {
+    let positions: Vec<_> = (0..regression.design.positions).collect();
+    dispatch!(level, simd => predict(simd, regression, model, &[Nudge::Nothing], &positions, 0.0))
 }
 
 /// `log2(x + shift)`, nudges x positions.
 #[inline(always)]
 fn predict<S: Simd>(
     simd: S,
-    problem: &Problem,
+    regression: &Regression,
     model: &Model,
     nudges: &[Nudge],
     positions: &[usize],
     shift: f32,
 ) -> Vec<f32> {
-    let (design, target) = (problem.design, problem.target);
+    let (design, target) = (regression.design, regression.target);
     let (grid, zero) = (&design.grid, S::f32s::splat(simd, 0.0));
     let mut logs = vec![0.0; nudges.len() * positions.len()];
     let mut levels = vec![zero; design.positions];
@@ -129,7 +130,7 @@ fn predict<S: Simd>(
         let (rate, basal, saturation) = (constants[RATE], constants[BASAL], constants[SATURATION]);
         let mut factors = Vec::with_capacity(orders.len());
         for &(slot, order) in &orders {
-            factors.push((design.column(problem.input(slot)), order));
+            factors.push((design.column(regression.input(slot)), order));
         }
         let speed = exp2(simd, rate);
         let equation = Equation {
@@ -164,7 +165,7 @@ fn predict<S: Simd>(
         let resting = &mut levels[grid.points()..];
         resting.fill(constants[LEVEL]);
         for &(slot, order) in &orders {
-            let inputs = &design.values(problem.input(slot))[grid.points()..];
+            let inputs = &design.values(regression.input(slot))[grid.points()..];
             for (sum, &input) in resting.iter_mut().zip(inputs) {
                 *sum = order.mul_add(input as f32, *sum);
             }

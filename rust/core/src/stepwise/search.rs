@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use super::marquardt::{Fitted, fit};
 use super::moves::ranked;
-use super::problem::{Design, Model, Problem, Settings, Target};
+use super::regression::{Design, Model, Regression, Settings, Target};
 use super::response::curve;
 use crate::{Control, Result};
 
@@ -30,14 +30,14 @@ pub fn search(
     firsts: &[Model],
     control: &Control,
 ) -> Result<Solution> {
-    let problem = &Problem::new(design, target, settings)?;
+    let regression = &Regression::new(design, target, settings)?;
     let search = Search {
         level,
-        problem,
+        regression,
         control,
     };
     let solution = |model: Model| Solution {
-        curve: curve(level, problem, &model),
+        curve: curve(level, regression, &model),
         model,
     };
     if settings.tries == 0 {
@@ -54,7 +54,7 @@ pub fn search(
     while let Some(better) = search.leap(&best)? {
         best = better;
     }
-    if problem.is_misfit() {
+    if regression.is_misfit() {
         while let Some(better) = search.do_without(&best)? {
             best = better;
         }
@@ -64,7 +64,7 @@ pub fn search(
 
 struct Search<'a> {
     level: Level,
-    problem: &'a Problem<'a>,
+    regression: &'a Regression<'a>,
     control: &'a Control,
 }
 
@@ -72,11 +72,11 @@ impl Search<'_> {
     /// Fits a model, and again without the terms that turn out negligible.
     fn settle(&self, mut model: Model, goal: f64) -> Fitted {
         loop {
-            let fitted = fit(self.level, self.problem, model, goal);
+            let fitted = fit(self.level, self.regression, model, goal);
             model = fitted.model.clone();
             model
                 .terms
-                .retain(|&(slot, value)| !self.problem.is_negligible(slot, value));
+                .retain(|&(slot, value)| !self.regression.is_negligible(slot, value));
             if model.terms.len() == fitted.model.terms.len() {
                 return fitted;
             }
@@ -88,9 +88,9 @@ impl Search<'_> {
         for _ in 0..MOST_MOVES {
             self.control.advance(0.0)?;
             let goal = best.score - LEAST_GAIN;
-            let moves = ranked(self.level, self.problem, &best.model);
+            let moves = ranked(self.level, self.regression, &best.model);
             let promising = moves.iter().take_while(|next| next.change < SLACK);
-            let tried = promising.take(self.problem.settings.tries);
+            let tried = promising.take(self.regression.settings.tries);
             let mut fits = tried.map(|next| self.settle(next.apply(&best.model), goal));
             match fits.find(|fitted| fitted.score < goal) {
                 Some(better) => best = better,
@@ -102,22 +102,22 @@ impl Search<'_> {
 
     /// Bans each regulator in turn and starts again, which finds the true ones that it stood in for.
     fn do_without(&self, from: &Fitted) -> Result<Option<Fitted>> {
-        let problem = self.problem;
+        let regression = self.regression;
         let slots = from.model.terms.iter().map(|&(slot, _)| slot);
-        for slot in slots.filter(|&slot| problem.is_regulator(slot)) {
-            let mut costs = problem.target.costs.to_vec();
+        for slot in slots.filter(|&slot| regression.is_regulator(slot)) {
+            let mut costs = regression.target.costs.to_vec();
             costs[slot] = f64::INFINITY;
             let target = Target {
                 costs: &costs,
-                ..problem.target.clone()
+                ..regression.target.clone()
             };
             let banned = Search {
-                problem: &Problem::new(problem.design, &target, problem.settings)?,
+                regression: &Regression::new(regression.design, &target, regression.settings)?,
                 ..*self
             };
             let mut bare = from.model.clone();
             bare.terms
-                .retain(|&(other, _)| !problem.is_regulator(other));
+                .retain(|&(other, _)| !regression.is_regulator(other));
             let mut found = banned.descend(banned.settle(bare, f64::INFINITY))?;
             found = self.descend(banned.leap(&found)?.unwrap_or(found))?;
             if found.score < from.score - LEAST_GAIN {
@@ -132,7 +132,7 @@ impl Search<'_> {
     fn leap(&self, from: &Fitted) -> Result<Option<Fitted>> {
         let mut model = from.model.clone();
         for _ in 0..2 {
-            let moves = ranked(self.level, self.problem, &model);
+            let moves = ranked(self.level, self.regression, &model);
             let Some(addition) = moves.iter().find(|next| next.drop.is_none()) else {
                 return Ok(None);
             };

@@ -1,4 +1,4 @@
-use super::example::{CONSTANT_VALUES, Example, ORDERS, settings, unregulated};
+use super::planted::{CONSTANT_VALUES, Example, ORDERS, settings, unregulated};
 use super::*;
 use crate::simd::{Level, levels};
 use crate::{Control, Error, Result};

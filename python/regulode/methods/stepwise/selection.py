@@ -6,9 +6,9 @@ import numpy as np
 
 from regulode._core import Control, search_structures
 from regulode.methods.stepwise import pricing
-from regulode.methods.stepwise.layout import Layout
 from regulode.methods.stepwise.noise import Noise
-from regulode.methods.stepwise.search import BASAL, SATURATION, Equations, Search
+from regulode.methods.stepwise.observations import Observations
+from regulode.methods.stepwise.search_space import BASAL, SATURATION, Equations, Search
 from regulode.methods.stepwise.smoothing import smooth
 from regulode.parallel import Block, Result, Runner
 from regulode.study.means import mean_of
@@ -35,25 +35,25 @@ def run_round(
     search: Search, last: Equations | None, runner: Runner, unstable: bool = False
 ) -> Equations:
     """In the second round genes also start again from no terms, in case the first went astray."""
-    layout, done = search.layout, last.rounds if last else 0
+    data, done = search.data, last.rounds if last else 0
     least: Floats
     if last is None:
         noise, curves, least = (
-            Noise.first(layout),
-            _flat_curves(layout),
+            Noise.first(data),
+            _flat_curves(data),
             np.zeros(len(search.genes)),
         )
     else:
-        noise, curves = Noise.after(layout, last), last.curves
+        noise, curves = Noise.after(data, last), last.curves
         least = pricing.least_saturation(search, last, unstable)
     saturating = last is not None and pricing.saturates(search, last)
-    levels, floors = _denoised(layout, noise, curves), pricing.floors(search, last, noise.shift)
+    levels, floors = _denoised(data, noise, curves), pricing.floors(search, last, noise.shift)
 
     attempts = [] if last is None else [(last.values.copy(), last.starts)]
     if done < 2:
         empty = np.full((len(levels), search.slots), np.nan)
         empty[:, :BASAL] = [prior[0] for prior in search.priors(saturating)[:BASAL]]
-        attempts.append((empty, np.maximum(levels[:, [cuts.start for cuts in layout.cuts]], 1e-3)))
+        attempts.append((empty, np.maximum(levels[:, [cuts.start for cuts in data.cuts]], 1e-3)))
     for values, _ in attempts:
         values[least > 0, SATURATION] = np.fmax(values[:, SATURATION], least)[least > 0]
     costs, firsts = pricing.costs(search, last, least > 0), _packed(attempts, noise.shift)
@@ -68,8 +68,8 @@ def run_round(
 
 def with_own_curves(search: Search, found: Equations, runner: Runner) -> Equations:
     """The same equations, with their curves brought up to date."""
-    noise = Noise.after(search.layout, found)
-    inputs = search.input_values(_denoised(search.layout, noise, found.curves), found.floors)
+    noise = Noise.after(search.data, found)
+    inputs = search.input_values(_denoised(search.data, noise, found.curves), found.floors)
     firsts, costs = (
         _packed([(found.values, found.starts)], noise.shift),
         np.zeros_like(found.values),
@@ -78,10 +78,10 @@ def with_own_curves(search: Search, found: Equations, runner: Runner) -> Equatio
     return replace(found, curves=_run("Checking", search, given, runner)[1])
 
 
-def _denoised(layout: Layout, noise: Noise, curves: Floats) -> Floats:
+def _denoised(data: Observations, noise: Noise, curves: Floats) -> Floats:
     logs = np.log2(curves + noise.shift)
-    logs += smooth(layout, noise.observed - logs[:, layout.positions], noise.shift)
-    return np.where(layout.doses_by_position() == 0, 0, 2**logs - noise.shift)
+    logs += smooth(data, noise.observed - logs[:, data.positions], noise.shift)
+    return np.where(data.doses_by_position() == 0, 0, 2**logs - noise.shift)
 
 
 def _packed(attempts: list[tuple[Floats, Floats]], shift: float) -> Floats:
@@ -95,31 +95,31 @@ def _run(label: str, search: Search, given: _Round, runner: Runner) -> tuple[Flo
     return result["models"], 2 ** np.clip(np.nan_to_num(result["curves"].astype(float)), -30, 30)
 
 
-def _flat_curves(layout: Layout) -> Floats:
+def _flat_curves(data: Observations) -> Floats:
     """Each gene's usual level, in a steady state times its dose."""
-    known = np.where(layout.counts > 0, layout.levels, np.nan)
-    curves = np.empty((len(known), layout.width))
+    known = np.where(data.counts > 0, data.levels, np.nan)
+    curves = np.empty((len(known), data.width))
     curves[:] = np.nan_to_num(mean_of(known.T), nan=1.0)[:, None]
-    steady = known[:, layout.steady]
+    steady = known[:, data.steady]
     if steady.size:
         usual = np.median(np.where(np.isnan(steady), curves[:, :1], steady), axis=1, keepdims=True)
-        curves[:, layout.cuts[-1].stop :] = usual * layout.doses[:, len(layout.cuts) :]
+        curves[:, data.cuts[-1].stop :] = usual * data.doses[:, len(data.cuts) :]
     return curves
 
 
 def _search(search: Search, given: _Round, block: Block, control: Control) -> Result:
-    layout, options, genes = search.layout, search.options, slice(block.start, block.stop)
-    times = [moments.tolist() for moments in layout.times]
+    data, options, genes = search.data, search.options, slice(block.start, block.stop)
+    times = [moments.tolist() for moments in data.times]
     noise = given.noise
-    bounds = np.column_stack([noise.worth, noise.least_variance, given.least_saturation])
-    by_gene = noise.observed, noise.weights, layout.doses, search.inputs, given.costs, bounds
+    bounds = np.column_stack([noise.effective_rows, noise.least_variance, given.least_saturation])
+    by_gene = noise.observed, noise.weights, data.doses, search.inputs, given.costs, bounds
     rows = (np.ascontiguousarray(matrix[genes]) for matrix in by_gene)
     observed, weights, doses, inputs, costs, limits = rows
     models, curves = search_structures(
         (
             times,
-            layout.steps,
-            layout.positions,
+            data.steps,
+            data.positions,
             np.ascontiguousarray(given.inputs),
             len(search.genes),
         ),

@@ -86,7 +86,7 @@ impl Example {
             observed: &self.observed,
             weights: &self.weights,
             shift: 0.0,
-            worth: 100.0,
+            effective_rows: 100.0,
             least_variance: 1.0,
             doses: &self.doses,
             inputs: &self.candidates,

@@ -10,8 +10,8 @@ from typing import Self
 import numpy as np
 
 from regulode.methods.stepwise import stimuli
-from regulode.methods.stepwise.layout import Layout
-from regulode.methods.stepwise.options import Options
+from regulode.methods.stepwise.observations import Observations
+from regulode.methods.stepwise.stepwise_options import Options
 from regulode.model import Kinetics, Stimulus
 from regulode.study import Study
 from regulode.types import Flags, Floats, Indices
@@ -48,24 +48,24 @@ class Search:
     """What stays the same in every round."""
 
     genes: tuple[str, ...]
-    layout: Layout
+    data: Observations
     options: Options
     windows: list[stimuli.Window]
     inputs: Indices
     """Genes x slots after the constants: a gene, or after the genes a window."""
-    chances: Floats
+    probabilities: Floats
     """Like `inputs`: a regulator's prior probability, 0 for a slot that is only padding."""
 
     @classmethod
     def of(cls, study: Study, candidates: Floats, options: Options) -> Self:
-        layout = Layout.of(study)
-        windows = stimuli.windows(study, layout) if options.stimuli else []
+        data = Observations.of(study)
+        windows = stimuli.windows(study, data) if options.stimuli else []
         size, most = len(candidates), int(np.count_nonzero(candidates, axis=1).max())
         regulators = np.argsort(candidates == 0, axis=1, kind="stable")[:, :most]
         treatments = np.tile(size + np.arange(len(windows)), (size, 1))
-        chances = np.hstack([np.take_along_axis(candidates, regulators, 1), treatments * 0.0])
+        probabilities = np.hstack([np.take_along_axis(candidates, regulators, 1), treatments * 0.0])
         inputs = np.hstack([regulators, treatments]).astype(np.uint32)
-        return cls(study.genes, layout, options, windows, inputs, chances)
+        return cls(study.genes, data, options, windows, inputs, probabilities)
 
     @property
     def slots(self) -> int:
@@ -77,8 +77,8 @@ class Search:
 
     def priors(self, saturating: bool) -> list[tuple[float, float, float, float]]:
         """The mean, the deviation and the bounds of each constant, and then of any order."""
-        duration = max(moments[-1] for moments in self.layout.times)
-        fastest = np.log2(_FASTEST / self.layout.longest_step)
+        duration = max(moments[-1] for moments in self.data.times)
+        fastest = np.log2(_FASTEST / self.data.longest_step)
         return [
             (min(np.log2(3 / duration), fastest), 2.5, np.log2(0.05 / duration), fastest),
             (0, 5, -30, 30),
@@ -91,18 +91,18 @@ class Search:
     def input_values(self, levels: Floats, floors: Floats) -> Floats:
         """Genes and windows x positions, in log2."""
         regulators = np.log2(np.maximum(levels, floors[:, None]))
-        return np.vstack([regulators, stimuli.inputs(self.layout, self.windows)])
+        return np.vstack([regulators, stimuli.inputs(self.data, self.windows)])
 
     def regulated(self, found: Equations) -> Flags:
         return np.asarray((np.isfinite(found.values[:, CONSTANTS:]) & ~self.is_window).any(axis=1))
 
     def kinetics(self, found: Equations) -> Kinetics:
         """In the study's units."""
-        values, units, size = np.nan_to_num(found.values), self.layout.units, len(self.genes)
+        values, units, size = np.nan_to_num(found.values), self.data.units, len(self.genes)
         targets, slots = np.nonzero(values[:, CONSTANTS:] * ~self.is_window)
         g = np.zeros((size, size))
         g[targets, self.inputs[targets, slots]] = values[targets, CONSTANTS + slots]
-        flux = 2 ** values[:, RATE] * units / self.layout.time_unit
+        flux = 2 ** values[:, RATE] * units / self.data.time_unit
         power, basal, saturation = 2 ** values[:, LEVEL], values[:, BASAL], values[:, SATURATION]
         # Where production is a constant, one rate says it all.
         varies = values[:, CONSTANTS:].any(axis=1)
@@ -121,13 +121,13 @@ class Search:
 
     def stimuli_of(self, found: Equations) -> tuple[tuple[Stimulus, ...], ...]:
         """For each course, in the study's units."""
-        layout, orders = self.layout, found.values[:, CONSTANTS:]
-        courses: list[list[Stimulus]] = [[] for _ in layout.cuts]
+        data, orders = self.data, found.values[:, CONSTANTS:]
+        courses: list[list[Stimulus]] = [[] for _ in data.cuts]
         for gene, slot in np.argwhere(np.isfinite(orders) & self.is_window).tolist():
             window = self.windows[self.inputs[gene, slot] - len(orders)]
             factor = float(2 ** (stimuli.HEIGHT * orders[gene, slot]))
             for course in window.courses:
-                end = layout.times[course][window.last_cut(layout, course)] * layout.time_unit
+                end = data.times[course][window.last_cut(data, course)] * data.time_unit
                 until = float(end) if window.share < 1 else np.inf
                 courses[course].append(Stimulus(gene, factor, until))
         return tuple(map(tuple, courses))

@@ -1,23 +1,20 @@
 """A model as text for people."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from regulode.model.fitted import FittedSystem
 from regulode.model.kinetics import Stimulus
 from regulode.study.names import counted
 from regulode.types import Floats
-
-if TYPE_CHECKING:
-    from regulode.model.ssystem import SSystem
 
 MOST_SHOWN = 30
 MOST_COURSES = 4
 MOST_STIMULI = 4
 
 
-def equation(model: "SSystem", gene: int) -> str:
+def equation(model: FittedSystem, gene: int) -> str:
     kinetics = model.kinetics
     made = _power_law(kinetics.alpha[gene], kinetics.g[gene], model.genes)
     if np.isfinite(kinetics.ceiling[gene]):
@@ -28,7 +25,7 @@ def equation(model: "SSystem", gene: int) -> str:
     return f"d{model.genes[gene]}/dt = {made} - {lost}"
 
 
-def summary(model: "SSystem") -> str:
+def summary(model: FittedSystem) -> str:
     """The equations with each gene's fit, then the errors of the whole."""
     unit = f", time in {model.time_unit}" if model.time_unit else ""
     size = counted(len(model.genes), "gene") + " and " + counted(len(model.edges), "regulation")

@@ -68,7 +68,7 @@ pub struct Target<'a> {
     pub weights: &'a [f64],
     pub shift: f64,
     /// How many independent observations they are worth, once first values are fitted.
-    pub worth: f64,
+    pub effective_rows: f64,
     /// The variance of a weighted residual is taken to be at least this.
     pub least_variance: f64,
     /// For each series and then each steady state, the factor on production.
@@ -91,7 +91,7 @@ pub struct Model {
 
 /// A target, with its observations laid out as the rows of a least-squares problem.
 #[derive(Debug)]
-pub(super) struct Problem<'a> {
+pub(super) struct Regression<'a> {
     pub design: &'a Design<'a>,
     pub target: &'a Target<'a>,
     pub settings: &'a Settings,
@@ -109,7 +109,7 @@ pub(super) struct Row {
     pub root_weight: f64,
 }
 
-impl<'a> Problem<'a> {
+impl<'a> Regression<'a> {
     pub fn new(design: &'a Design, target: &'a Target, settings: &'a Settings) -> Result<Self> {
         let grid = &design.grid;
         let experiments = grid.series() + design.positions - grid.points();
@@ -179,17 +179,17 @@ impl<'a> Problem<'a> {
 
     /// Whether the last fit left residuals that follow each other and are well above the noise.
     pub fn is_misfit(&self) -> bool {
-        self.target.worth < 0.5 * self.count && self.target.least_variance < 0.5
+        self.target.effective_rows < 0.5 * self.count && self.target.least_variance < 0.5
     }
 
     pub fn variance(&self, squares: f64) -> f64 {
-        (squares / self.target.worth).max(self.target.least_variance)
+        (squares / self.target.effective_rows).max(self.target.least_variance)
     }
 
     /// Minus twice the log likelihood of a sum of squares, at its best variance.
     pub fn deviance(&self, squares: f64) -> f64 {
         let variance = self.variance(squares);
-        self.target.worth * variance.ln() + squares / variance
+        self.target.effective_rows * variance.ln() + squares / variance
     }
 
     /// Minus twice the log of the prior density.

@@ -4,10 +4,10 @@ import numpy as np
 
 from regulode.api.planning import check_memory
 from regulode.errors import InputError
-from regulode.methods.stepwise.layout import PARTS
-from regulode.methods.stepwise.options import Options
-from regulode.methods.stepwise.rounds import run_round, with_own_curves
-from regulode.methods.stepwise.search import Search
+from regulode.methods.stepwise.observations import PARTS
+from regulode.methods.stepwise.search_space import Search
+from regulode.methods.stepwise.selection import run_round, with_own_curves
+from regulode.methods.stepwise.stepwise_options import Options
 from regulode.methods.stepwise.whole import make_whole
 from regulode.methods.tables import Cost
 from regulode.model import Fit
@@ -31,19 +31,19 @@ def fit(study: Study, candidates: Floats, options: Options, runner: Runner, seed
     found = run_round(search, None, runner)
     for _ in range(1, options.rounds):
         found = run_round(search, found, runner)
-    found, layout = (
+    found, data = (
         with_own_curves(search, make_whole(search, found, runner), runner),
-        search.layout,
+        search.data,
     )
-    levels = np.where(layout.doses_by_position() == 0, 0, found.curves).T * layout.units
-    courses = tuple(levels[cuts][::PARTS] for cuts in layout.cuts)
+    levels = np.where(data.doses_by_position() == 0, 0, found.curves).T * data.units
+    courses = tuple(levels[cuts][::PARTS] for cuts in data.cuts)
     result = Fit(
-        search.kinetics(found), courses, search.stimuli_of(found), levels[layout.cuts[-1].stop :]
+        search.kinetics(found), courses, search.stimuli_of(found), levels[data.cuts[-1].stop :]
     )
     if pushed := len({stimulus.gene for stimuli in result.stimuli for stimulus in stimuli}):
         note(
             f"Treatments act directly on {pushed:,} of the genes. To simulate with those of one "
-            "course, name it with --course."
+            "course, name that course."
         )
     return result
 
@@ -64,5 +64,5 @@ def _check(study: Study) -> None:
     values = len(study.genes) * positions
     check_memory(
         Cost(_SECONDS_PER_VALUE * values, _BYTES_PER_VALUE * values),
-        "Model fewer genes with --genes, or give fewer courses.",
+        "Model fewer genes, or give fewer courses.",
     )

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from regulode.model.experiments import course_factors, sample_factors
+from regulode.model.doses import course_factors, sample_factors
 from regulode.study import Study
 from regulode.types import Floats, Indices
 
@@ -18,7 +18,7 @@ _MOST_STRETCH = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Observations:
     """A *row* is a time of a course, or after those a steady-state sample. A *position* is a cut
     of a course, or after those a steady-state sample. Matrices have one gene per line."""
 

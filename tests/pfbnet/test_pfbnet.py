@@ -119,7 +119,7 @@ def test_too_few_rows_are_counted(small):
 def test_a_long_xgboost_run_mentions_the_native_engine(small, monkeypatch, capsys):
     monkeypatch.setattr("regulode.methods.pfbnet.inference.LONG_CPU_SECONDS", 0)
     infer(small.expression, "xgboost", trees=1)
-    assert "--engine native" in capsys.readouterr().err
+    assert "engine native" in capsys.readouterr().err
 
 
 def test_dream4_with_knockouts(data):

@@ -1,20 +1,24 @@
 """`infer`: from a user's data to a ranked network."""
 
 from dataclasses import replace
+from inspect import signature
 from numbers import Integral
 from typing import Any, Literal
 
 from regulode.api import reading
-from regulode.api.planning import Plan, check_memory
+from regulode.api.planning import Plan, typed
 from regulode.api.ranking import DEFAULT_TOP, rank
 from regulode.errors import InputError, require
 from regulode.highlights import record_profiles
 from regulode.io.atomic import FilePath
+from regulode.io.networks.edges import EdgeSource
+from regulode.io.tables.genes import GeneList
+from regulode.io.tables.parsing import TableSource
 from regulode.methods import DEFAULT_METHOD, METHODS
 from regulode.methods.tables import Cost
 from regulode.network import Network
 from regulode.notes import duration, note, recorded
-from regulode.parallel import Runner
+from regulode.parallel import Runner, check_memory
 from regulode.study import Question
 
 MANY_GENES = 2000
@@ -24,6 +28,10 @@ BYTES_PER_LISTED_EDGE = 80
 def infer(
     expression: Any,
     *,
+    samples: TableSource | None = None,
+    regulators: GeneList | None = None,
+    targets: GeneList | None = None,
+    prior: EdgeSource | None = None,
     method: str = DEFAULT_METHOD,
     top: int | Literal["all"] | None = None,
     fdr: float | None = None,
@@ -36,31 +44,63 @@ def infer(
 ) -> Network:
     """Rank who regulates whom.
 
-    ``expression`` is a `Study`, or anything that `read` takes. ``options`` are those of `read`,
-    ``regulators``, ``targets`` and ``prior``, and the method's own. The list holds the best ``top``
-    edges (1,000,000 unless given; ``"all"`` for every pair), cut further where its expected share
-    of false edges would pass ``fdr``. ``client`` is a Dask client, which is left open.
-
     >>> network = infer("counts.csv", samples="sheet.csv", regulators="tfs.txt")  # doctest: +SKIP
+
+    Args:
+        expression: A `Study`, or anything that `read` takes.
+        samples: The sample sheet, unless the table has a time column.
+        regulators: The candidate regulators, as a file or a list of names.
+        targets: The genes whose regulators are sought, in the same forms; all unless given.
+        prior: Edges that are already believed, as an edge list, a matrix or a `Network`.
+        method: ``"fused"``, ``"pfbnet"``, ``"iregard"`` or ``"regard"``.
+        top: How many of the best edges to list; 1,000,000 unless given, or ``"all"``.
+        fdr: Cut the list where its expected share of false edges would pass this.
+        seed: The seed of all random choices; 0 unless given.
+        threads: How many threads to use; all the cores that are allowed, unless given.
+        scheduler: The address of a Dask scheduler to run on.
+        client: A Dask client to run on, which is left open.
+        checkpoint: A folder that keeps finished work, so that an interrupted run continues.
+        options: The other options of `read`, and the method's own, such as ``effort``.
+
+    Returns:
+        The edges, best first. ``record["findings"]`` holds what the method learned of the study,
+        and ``record["validation"]`` what it measured of its own reliability.
     """
-    plan = Plan.of(METHODS, method, seed, options)
-    counted = top is None or top == "all" or (isinstance(top, Integral) and top >= 1)
-    require(counted, "top", "a whole number above 0, or all", top)
+    inputs = {"samples": samples, "regulators": regulators, "targets": targets, "prior": prior}
+    plan = Plan.of(METHODS, method, seed, inputs | options, signature(infer).parameters)
+    chosen = plan.method
+    if top is not None and top != "all":
+        require(
+            isinstance(top, Integral) and top >= 1, "top", "a whole number above 0, or all", top
+        )
+        top = typed("top", int, top)
     if fdr is not None:
+        fdr = float(typed("fdr", float, fdr))
         require(0 < fdr < 1, "fdr", "between 0 and 1", fdr)
-        require(method == "fused", "method", "fused for fdr, which needs probabilities", method)
+        if not chosen.gives_probabilities:
+            raise InputError(
+                f"fdr needs probabilities, and the method {method} gives none. "
+                f"Cut the list with top, or use the method {DEFAULT_METHOD}."
+            )
+    if prior is not None and not chosen.uses_prior:
+        raise InputError(
+            f"The method {method} cannot use a prior. "
+            f"Leave the prior out, or use the method {DEFAULT_METHOD}."
+        )
 
     with recorded(expression, *plan.inputs.values()) as notes:
         question = reading.ask(expression, **plan.inputs)
-        _forecast(question, plan.module.cost(question, plan.settings), top)
+        _forecast(question, chosen.cost(question, plan.settings), top)
         job = plan.job("infer", question)
         with Runner(
             threads, scheduler=scheduler, client=client, checkpoint=checkpoint, job=job
         ) as runner:
-            tables = plan.module.infer(question, plan.settings, runner, plan.seed)
-        network = rank(question, tables, top, fdr)
-    top = top if top in (None, "all") else int(top)
+            result = chosen.infer(question, plan.settings, runner, plan.seed)
+        for line in chosen.notes(result.findings, result.validation):
+            note(line)
+        network = rank(question, result.tables, top, fdr)
     record = plan.record([*question.study.notes, *notes], top=top, fdr=fdr)
+    record |= {"findings": dict(result.findings), "validation": dict(result.validation)}
     return replace(network, record={**record, "profiles": record_profiles(question.study, network)})
 
 
@@ -74,7 +114,7 @@ def _forecast(question: Question, cost: Cost, top: int | str | None) -> None:
         )
     listed = pairs if top == "all" else min(pairs, int(top or DEFAULT_TOP))
     check_memory(
-        cost._replace(bytes=cost.bytes + listed * BYTES_PER_LISTED_EDGE),
+        cost.bytes + listed * BYTES_PER_LISTED_EDGE,
         f"It has {len(question.regulators):,} regulators and {len(question.targets):,} targets: "
         "give a shorter list with --regulators or --targets, or list fewer edges with --top.",
     )

@@ -1,24 +1,73 @@
-"""The methods of inference. They know nothing of files or of the terminal.
+"""The methods, by name. They know nothing of files or of the terminal.
 
-A method is a module with a frozen dataclass ``Options``, ``cost(question, options) -> Cost`` and
-``infer(question, options, runner, seed) -> EdgeTables``.
+Each package describes itself in a record from `interface`. A package is imported only when its
+method is asked for, so that ``regulode --help`` can list the names without loading NumPy.
 """
 
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from regulode.methods.interface import FitMethod, InferenceMethod
+
 DEFAULT_METHOD = "fused"
+DEFAULT_FIT_METHOD = "stepwise"
 DEFAULT_SEED = 0
 
-METHODS = {
-    "fused": ("fused", "Options"),
-    "pfbnet": ("pfbnet", "Options"),
-    "iregard": ("iregard", "Options"),
-    "regard": ("iregard", "RegardOptions"),
-}
-"""For each method its module here, and the class of its options in that module."""
 
-DEFAULT_FIT_METHOD = "stepwise"
-FIT_METHODS = {
-    "stepwise": ("stepwise", "Options"),
-    "iregard": ("iregard", "Options"),
-    "regard": ("iregard", "RegardOptions"),
+def _fused() -> "InferenceMethod[Any]":
+    from regulode.methods.fused import FUSED
+
+    return FUSED
+
+
+def _pfbnet() -> "InferenceMethod[Any]":
+    from regulode.methods.pfbnet import PFBNET
+
+    return PFBNET
+
+
+def _iregard() -> "InferenceMethod[Any]":
+    from regulode.methods.iregard import IREGARD
+
+    return IREGARD
+
+
+def _regard() -> "InferenceMethod[Any]":
+    from regulode.methods.iregard import REGARD
+
+    return REGARD
+
+
+def _stepwise() -> "FitMethod[Any]":
+    from regulode.methods.stepwise import STEPWISE
+
+    return STEPWISE
+
+
+def _iregard_fit() -> "FitMethod[Any]":
+    from regulode.methods.iregard import IREGARD_FIT
+
+    return IREGARD_FIT
+
+
+def _regard_fit() -> "FitMethod[Any]":
+    from regulode.methods.iregard import REGARD_FIT
+
+    return REGARD_FIT
+
+
+METHODS: Mapping[str, Callable[[], "InferenceMethod[Any]"]] = {
+    "fused": _fused,
+    "pfbnet": _pfbnet,
+    "iregard": _iregard,
+    "regard": _regard,
 }
-"""Likewise. Each has ``fit(study, candidates, options, runner, seed) -> regulode.model.Fit``."""
+"""For each method of `infer`, a function that loads its record."""
+
+FIT_METHODS: Mapping[str, Callable[[], "FitMethod[Any]"]] = {
+    "stepwise": _stepwise,
+    "iregard": _iregard_fit,
+    "regard": _regard_fit,
+}
+"""For each method of `fit`, a function that loads its record."""

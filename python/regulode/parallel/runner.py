@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from regulode.notes import logger
 from regulode.parallel.blocks import Block, Result, TargetError, Task, Workers
 from regulode.parallel.checkpoint import Checkpoint
 from regulode.parallel.cluster import Cluster, Remote
+from regulode.parallel.jobs import Job
 from regulode.parallel.progress import Progress
 from regulode.parallel.threads import Threads
 
@@ -36,7 +37,7 @@ class Runner:
         scheduler: str | None = None,
         client: Any = None,
         checkpoint: FilePath | None = None,
-        job: Mapping[str, object] | None = None,
+        job: Job | None = None,
     ) -> None:
         self.threads = min(_cores(), MOST_THREADS) if threads is None else threads
         require(1 <= self.threads <= MOST_THREADS, "threads", f"1 to {MOST_THREADS}", threads)

@@ -1,11 +1,62 @@
 """Means of columns that may have missing values."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
-from regulode.types import Floats
+from regulode.types import Floats, Indices
+
+Groups = Sequence[Indices] | Sequence[Sequence[int]]
+"""For each group of replicates, its rows. No group is empty."""
 
 
 def mean_of(values: Floats, empty: float = np.nan) -> Floats:
     """The mean of each column's known values, or ``empty`` if it has none."""
     counts = np.isfinite(values).sum(axis=0)
     return np.where(counts, np.nansum(values, axis=0) / np.maximum(counts, 1), empty)
+
+
+class Replicates(NamedTuple):
+    """Three groups x genes matrices, from the known values of each group."""
+
+    means: Floats
+    """NaN where a group has no value."""
+    counts: Floats
+    squares: Floats
+    """The sum of squared deviations from the mean."""
+
+
+def summarise_replicates(values: Floats, groups: Groups) -> Replicates:
+    """The means, counts and scatter of each group of rows of ``values`` (samples x genes)."""
+    sizes = np.array([len(rows) for rows in groups])
+    firsts = np.cumsum(sizes) - sizes
+    members = values[np.concatenate(groups)]
+    missing = np.isnan(members)
+    members[missing] = 0
+    counts = np.add.reduceat(~missing, firsts, dtype=members.dtype)
+    means = np.add.reduceat(members, firsts) / np.where(counts, counts, np.nan)
+    members -= np.repeat(means, sizes, axis=0)
+    members[missing] = 0
+    return Replicates(means, counts, np.add.reduceat(np.square(members, out=members), firsts))
+
+
+def replicate_means(values: Floats, groups: Groups) -> Floats:
+    """Groups x genes: the mean of each group's known values, or NaN if it has none.
+
+    >>> replicate_means(study.values, course.samples)  # doctest: +SKIP
+    """
+    return summarise_replicates(values, groups).means
+
+
+def fill_gaps(means: Floats) -> Floats:
+    """Times x genes, with each missing value interpolated between the neighbouring steps.
+
+    A gene that has no value at all gets 0.
+    """
+    known = np.isfinite(means)
+    filled = np.where(known, means, 0)
+    for gene in np.flatnonzero(known.any(axis=0) & ~known.all(axis=0)):
+        steps = np.flatnonzero(known[:, gene])
+        filled[:, gene] = np.interp(range(len(means)), steps, means[steps, gene])
+    return filled

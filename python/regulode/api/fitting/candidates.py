@@ -93,7 +93,7 @@ def inferred_candidates(question: Question, most: int, runner: Runner, seed: int
     from regulode.methods import fused
 
     note(f"Ranking the edges with fused, to try the best {most} regulators of each gene.")
-    found = fused.infer(question, fused.Options(), runner, seed)["probability"]
+    found = fused.infer(question, fused.Options(), runner, seed).tables["probability"]
     pairs = np.ix_(question.targets, question.regulators)
     return _chances(question, pairs, found, most, are_probabilities=True)
 

@@ -20,7 +20,7 @@ from regulode.errors import InputError, require
 from regulode.io.atomic import FilePath
 from regulode.io.networks.edges import EdgeSource, read_edges
 from regulode.io.tables.genes import GeneList
-from regulode.methods import DEFAULT_FIT_METHOD, FIT_METHODS
+from regulode.methods import DEFAULT_FIT_METHOD, FIT_METHODS, METHODS
 from regulode.methods.powerlaw import linear_study
 from regulode.model.scenario import Genes
 from regulode.notes import note, recorded
@@ -86,20 +86,21 @@ def fit(
         question = replace(question, study=holdout.without(question.study, held))
         study = holdout.without(whole, held)
         allowed = given_candidates(question, listed, candidates)
-        job = plan.job("fit", (question, allowed, candidates))
+        helpers = [METHODS["fused"]()] if allowed is None else []
+        job = plan.job("fit", (question, allowed, candidates), *helpers)
         with Runner(
             threads, scheduler=scheduler, client=client, checkpoint=checkpoint, job=job
         ) as runner:
             if allowed is None:
                 allowed = inferred_candidates(question, candidates, runner, plan.seed)
-            found = plan.module.fit(study, allowed, plan.settings, runner, plan.seed)
+            found = plan.method.fit(study, allowed, plan.settings, runner, plan.seed)
             model = assess(study, found)
             refits = resample(
                 study,
                 found,
                 resamples,
                 plan.seed,
-                lambda data, key: plan.module.fit(data, allowed, plan.settings, runner, key),
+                lambda data, key: plan.method.fit(data, allowed, plan.settings, runner, key),
             )
     record = plan.record(
         [*whole.notes, *notes], candidates=int(candidates), resamples=int(resamples)

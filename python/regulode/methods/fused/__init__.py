@@ -4,7 +4,22 @@ docs/methods/fused.md describes it. `expression` weighs each edge by expression 
 `inference` makes the result.
 """
 
+from regulode.methods.citations import PFBNET_PAPER
 from regulode.methods.fused.inference import cost, infer
 from regulode.methods.fused.options import Options
+from regulode.methods.interface import InferenceMethod
 
-__all__ = ["Options", "cost", "infer"]
+__all__ = ["FUSED", "Options", "cost", "infer"]
+
+FUSED = InferenceMethod(
+    name="fused",
+    options=Options,
+    revision=2,
+    summary="gives each edge a probability from a sparse Bayesian regression of each gene's "
+    "dynamics, joined with any steady states, perturbations and prior network",
+    citations=(PFBNET_PAPER,),
+    infer=infer,
+    cost=cost,
+    uses_prior=True,
+    gives_probabilities=True,
+)

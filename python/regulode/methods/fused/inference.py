@@ -7,7 +7,7 @@ from regulode.methods.fused.expression import expression_evidence
 from regulode.methods.fused.findings import tell_findings, tell_support
 from regulode.methods.fused.numbers import expit
 from regulode.methods.fused.options import Options
-from regulode.methods.tables import Cost, EdgeTables
+from regulode.methods.tables import Cost, Inference
 from regulode.parallel import Runner
 from regulode.study import Question
 from regulode.types import Array
@@ -18,7 +18,7 @@ def cost(question: Question, options: Options) -> Cost:
     return expression_cost(question, options)
 
 
-def infer(question: Question, options: Options, runner: Runner, seed: int) -> EdgeTables:
+def infer(question: Question, options: Options, runner: Runner, seed: int) -> Inference:
     """The probability and the sign of every candidate edge, and the evidence of each source."""
     evidence = expression_evidence(question, options, runner, seed)
     probability = expit(evidence.odds)
@@ -35,4 +35,4 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
     }
     tell_support(probability)
     tell_findings(question, evidence)
-    return tables
+    return Inference(tables)

@@ -4,8 +4,42 @@ docs/methods/iregard.md describes them. `problem` poses one gene's problem to th
 `search` runs all genes, and `results` turns the parameters into edges or a model.
 """
 
+from regulode.methods.citations import IREGARD_PAPER
+from regulode.methods.interface import FitMethod, InferenceMethod
 from regulode.methods.iregard.options import Options, RegardOptions
 from regulode.methods.iregard.results import fit, infer
 from regulode.methods.iregard.search import cost
 
-__all__ = ["Options", "RegardOptions", "cost", "fit", "infer"]
+__all__ = ["IREGARD", "IREGARD_FIT", "REGARD", "REGARD_FIT", "Options", "RegardOptions"]
+
+
+def _records(
+    name: str, options: type[Options], origin: str
+) -> tuple[InferenceMethod[Options], FitMethod[Options]]:
+    """One search serves both `infer` and `fit`."""
+    inference = InferenceMethod(
+        name=name,
+        options=options,
+        revision=1,
+        summary=f"is {origin}: it fits one S-System equation per gene by differential evolution, "
+        "with a penalty on the number of regulators, and then prunes weak kinetic orders",
+        citations=(IREGARD_PAPER,),
+        infer=infer,
+        cost=cost,
+        uses_prior=False,
+        gives_probabilities=False,
+    )
+    return inference, FitMethod(
+        name=name,
+        options=options,
+        revision=inference.revision,
+        summary=inference.summary,
+        citations=inference.citations,
+        fit=fit,
+    )
+
+
+IREGARD, IREGARD_FIT = _records("iregard", Options, "iREGARD (Chowdhury et al. 2014)")
+REGARD, REGARD_FIT = _records(
+    "regard", RegardOptions, "REGARD, as described by Chowdhury et al. (2014)"
+)

@@ -6,14 +6,14 @@ from regulode._core import Control
 from regulode.methods.iregard.options import Options
 from regulode.methods.iregard.problem import ALPHA, BETA, OWN_G, OWN_H, REGULATORS, pose
 from regulode.methods.iregard.search import Job, plan, search
-from regulode.methods.tables import EdgeTables
+from regulode.methods.tables import Inference
 from regulode.model import Fit, Kinetics
 from regulode.parallel import Runner
 from regulode.study import Question, Study
 from regulode.types import Array, Floats
 
 
-def infer(question: Question, options: Options, runner: Runner, seed: int) -> EdgeTables:
+def infer(question: Question, options: Options, runner: Runner, seed: int) -> Inference:
     """An edge's score is the size of its kinetic order, as a mean over the runs.
 
     With several runs, ``frequency`` is the share of them that have the edge.
@@ -30,7 +30,7 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
         effect[row, others] = (g - h).mean(axis=0)
         frequency[row, others] = ((g != 0) | (h != 0)).mean(axis=0)
     tables: dict[str, Array] = {"score": size, "sign": np.sign(effect).astype(np.int8)}
-    return tables | {"frequency": frequency} if options.runs > 1 else tables
+    return Inference(tables | {"frequency": frequency} if options.runs > 1 else tables)
 
 
 def fit(study: Study, candidates: Floats, options: Options, runner: Runner, seed: int) -> Fit:

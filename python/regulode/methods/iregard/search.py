@@ -80,7 +80,7 @@ def search(job: Job, runner: Runner) -> tuple[Floats, Floats]:
     if (failed := np.flatnonzero(np.isinf(fitness).all(axis=1))).size:
         raise InputError(
             f"Every equation that was tried for {names[failed[0]]} blew up: its levels span too "
-            "wide a range for the gaps between samples. Raise --steps, or leave the gene out."
+            "wide a range for the gaps between samples. Use more steps, or leave the gene out."
         )
     return parameters, fitness
 
@@ -119,6 +119,6 @@ def _check_candidates(count: int) -> None:
     if count > MAX_REGULATORS:
         raise InputError(
             f"iregard and regard take at most {MAX_REGULATORS} candidate regulators for a gene, "
-            f"but there are {count:,}. Limit them with --regulators (infer), or with --edges or "
-            "--genes (fit), or use the default method."
+            f"but there are {count:,}. Give a list of regulators (infer), or edges or fewer "
+            "genes (fit), or use the default method."
         )

@@ -1,6 +1,23 @@
 """PFBNet (Che et al. 2020): boosting on accumulated lags, fused with priors."""
 
-from regulode.methods.pfbnet.inference import cost, infer
+from regulode.methods.citations import PFBNET_PAPER, XGBOOST_PAPER
+from regulode.methods.interface import InferenceMethod
+from regulode.methods.pfbnet.inference import cost, infer, notes
 from regulode.methods.pfbnet.options import Options
 
-__all__ = ["Options", "cost", "infer"]
+__all__ = ["PFBNET", "Options"]
+
+PFBNET = InferenceMethod(
+    name="pfbnet",
+    options=Options,
+    revision=1,
+    summary="is PFBNet (Che et al. 2020): it predicts each gene from the recent past of the "
+    "candidate regulators with boosted trees (Chen and Guestrin 2016), and ranks an edge by its "
+    "number of splits, weighted by any knockouts, knockdowns and prior network",
+    citations=(PFBNET_PAPER, XGBOOST_PAPER),
+    infer=infer,
+    cost=cost,
+    notes=notes,
+    uses_prior=True,
+    gives_probabilities=False,
+)

@@ -1,5 +1,6 @@
 """PFBNet's one round, and what comes before and after it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from regulode.methods.pfbnet.lags import count_rows, lagged_rows
 from regulode.methods.pfbnet.options import Options
 from regulode.methods.pfbnet.priors import perturbation_effects
 from regulode.methods.pfbnet.weighting import weigh
-from regulode.methods.tables import Cost, EdgeTables
+from regulode.methods.tables import Cost, Inference, Numbers
 from regulode.notes import duration, note
 from regulode.parallel import Block, Result, Runner
 from regulode.study import Question
@@ -40,14 +41,14 @@ def cost(question: Question, options: Options) -> Cost:
     return Cost(seconds, 10 * pairs + 6 * question.study.values.nbytes)
 
 
-def infer(question: Question, options: Options, runner: Runner, seed: int) -> EdgeTables:
+def infer(question: Question, options: Options, runner: Runner, seed: int) -> Inference:
     study = question.study
     _check_size(question, options)
     seconds = cost(question, options).cpu_seconds
     if options.engine == "xgboost" and seconds > LONG_CPU_SECONDS:
         note(
             f"XGBoost will need about {duration(seconds)} of CPU time. "
-            "--engine native grows the same kind of trees about 100 times faster."
+            "The engine native grows the same kind of trees about 100 times faster."
         )
 
     values = np.log2(study.values.clip(0) + 1) if study.scale == "counts" else study.values
@@ -69,7 +70,20 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> Ed
         clear = np.abs(kind.z) > CLEAR_EFFECT
         signs[:, kind.regulators] = np.where(clear, np.sign(kind.z), signs[:, kind.regulators])
     signs *= scores > 0
-    return {"score": scores, "sign": signs}
+    perturbations = [
+        {"kind": each.kind, "regulators": len(each.regulators), "against": each.against}
+        for each in effects
+    ]
+    return Inference({"score": scores, "sign": signs}, {"perturbations": perturbations})
+
+
+def notes(findings: Numbers, validation: Numbers) -> Iterator[str]:
+    """Say which perturbations weighted the edges."""
+    for each in findings["perturbations"]:
+        yield (
+            f"Prior from the {each['kind']} of {each['regulators']:,} regulators, "
+            f"as z-scores against {each['against']}."
+        )
 
 
 def _solve(problems: _Problems, _: None, block: Block, control: Control) -> Result:
@@ -96,16 +110,17 @@ def _check_size(question: Question, options: Options) -> None:
     if not question.study.courses:
         raise InputError(
             "pfbnet needs time courses, and this study has none. "
-            "Give the samples' times, or use --method fused."
+            "Give the samples' times, or use the method fused."
         )
     if len(question.regulators) < 2:
         raise InputError(
             "pfbnet ranks a target's regulators against each other, so it needs at least 2, and "
-            "has 1. List more with --regulators, or use --method fused."
+            "has 1. List more regulators, or use the method fused."
         )
     if rows < options.rows_needed:
         raise InputError(
             f"pfbnet needs at least {options.rows_needed} samples that each follow "
             f"{options.lags} earlier times of their series, and this study has {rows}. Add time "
-            "points or replicates, lower --lags or --min-child-weight, or use --method fused."
+            "points or replicates, lower the lags or the minimum child weight, or use the method "
+            "fused."
         )

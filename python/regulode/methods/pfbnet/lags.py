@@ -6,8 +6,8 @@ import numpy as np
 
 from regulode._core import accumulate_lags
 from regulode.methods.pfbnet.options import Options
-from regulode.study import Course, Study
-from regulode.study.means import mean_of
+from regulode.study import Study
+from regulode.study.means import fill_gaps, mean_of, replicate_means
 from regulode.types import Floats
 
 
@@ -35,7 +35,7 @@ def lagged_rows(study: Study, values: Floats, options: Options) -> LaggedRows:
     varies = spread > 1e-12 * np.sqrt(mean_of(values**2, empty=0))
     z = centred / np.where(varies, spread, np.inf)
 
-    means = np.concatenate([_course_means(course, z) for course in study.courses])
+    means = np.concatenate([fill_gaps(replicate_means(z, c.samples)) for c in study.courses])
     lengths = [len(course.times) for course in study.courses]
     accumulated = accumulate_lags(means, lengths, options.lags, options.decay)
     predicted = [rows for course in study.courses for rows in course.samples[options.lags :]]
@@ -44,13 +44,3 @@ def lagged_rows(study: Study, values: Floats, options: Options) -> LaggedRows:
         np.repeat(accumulated.astype(np.float32), [len(rows) for rows in predicted], axis=0),
         (responses - mean_of(responses, empty=0)).astype(np.float32),
     )
-
-
-def _course_means(course: Course, z: Floats) -> Floats:
-    """Times x genes. A time at which a gene has no value takes one from its neighbours."""
-    means = np.array([mean_of(z[rows], empty=0) for rows in course.samples])
-    known = np.array([np.isfinite(z[rows]).any(axis=0) for rows in course.samples])
-    for gene in np.flatnonzero(known.any(axis=0) & ~known.all(axis=0)):
-        steps = np.flatnonzero(known[:, gene])
-        means[:, gene] = np.interp(range(len(means)), steps, means[steps, gene])
-    return means

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regulode.notes import note
 from regulode.study import Question, Study
 from regulode.study.means import mean_of
 from regulode.types import Floats, Indices
@@ -23,6 +22,10 @@ class Effects:
     """Positions in `Question.regulators`."""
     z: Floats
     """Targets x those regulators: above 0 where the regulator activates; NaN if unknown."""
+    kind: str
+    """``knockout``, ``knockdown`` or ``over-expression``."""
+    against: str
+    """The samples whose mean and spread the z-scores use."""
 
 
 def perturbation_effects(question: Question, values: Floats) -> list[Effects]:
@@ -44,10 +47,10 @@ def perturbation_effects(question: Question, values: Floats) -> list[Effects]:
         else:
             centre, spread = _wild_type(study, values)
             null = "wild type"
-        note(f"Prior from the {kind} of {len(tested):,} regulators, as z-scores against {null}.")
         z = knockout_z(np.array([experiments[gene] for gene in tested]), centre, spread)
         direction = 1 if kind == "over-expression" else -1
-        effects.append(Effects(np.array([position[gene] for gene in tested]), direction * z.T))
+        regulators = np.array([position[gene] for gene in tested])
+        effects.append(Effects(regulators, direction * z.T, kind, null))
     return effects
 
 

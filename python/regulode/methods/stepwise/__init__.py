@@ -5,7 +5,18 @@ regulators from `smoothing` with the weights of `noise`, and `whole` checks and 
 coupled system.
 """
 
+from regulode.methods.citations import IREGARD_PAPER
+from regulode.methods.interface import FitMethod
 from regulode.methods.stepwise.stages import fit
-from regulode.methods.stepwise.stepwise_options import Options
 
-__all__ = ["Options", "fit"]
+__all__ = ["STEPWISE", "Options"]
+
+STEPWISE = FitMethod(
+    name="stepwise",
+    options=Options,
+    revision=2,
+    summary="chooses each gene's regulators in a decoupled S-System (as in Chowdhury et al. 2014) "
+    "by a stepwise search with Levenberg-Marquardt fits, and then refines the coupled system",
+    citations=(IREGARD_PAPER,),
+    fit=fit,
+)

@@ -2,24 +2,20 @@
 
 import numpy as np
 
-from regulode.api.planning import check_memory
 from regulode.errors import InputError
 from regulode.methods.stepwise.observations import PARTS
 from regulode.methods.stepwise.search_space import Search
 from regulode.methods.stepwise.selection import run_round, with_own_curves
-from regulode.methods.stepwise.stepwise_options import Options
 from regulode.methods.stepwise.whole import make_whole
-from regulode.methods.tables import Cost
 from regulode.model import Fit
 from regulode.notes import note
-from regulode.parallel import Runner
+from regulode.parallel import Runner, check_memory
 from regulode.study import Study
 from regulode.types import Floats
 
 FEWEST_INTERVALS = 4
 MOST_TIMES = 2000
 """Of one course. Smoothing costs the cube of it."""
-_SECONDS_PER_VALUE = 2e-5
 _BYTES_PER_VALUE = 600
 """For one gene at one position, mostly for the linearisation of the coupled system."""
 
@@ -63,6 +59,6 @@ def _check(study: Study) -> None:
     positions = PARTS * sum(lengths) + int(np.isnan(study.times).sum())
     values = len(study.genes) * positions
     check_memory(
-        Cost(_SECONDS_PER_VALUE * values, _BYTES_PER_VALUE * values),
+        _BYTES_PER_VALUE * values,
         "Model fewer genes, or give fewer courses.",
     )

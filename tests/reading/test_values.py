@@ -1,5 +1,7 @@
 """Scales, library sizes, batches, and genes that are left out or renamed."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -33,7 +35,7 @@ def frame(values):
 def test_the_scale_is_guessed_and_said(values, scale):
     study = rg.read(frame(values))
     assert study.scale == scale
-    assert any(line.startswith(f"Scale: {scale} (") for line in study.notes)
+    assert any(re.match(f"Scale: (probably )?{scale}", line) for line in study.notes)
 
 
 def test_counts_lose_their_depth_but_keep_a_strong_induction():

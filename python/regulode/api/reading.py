@@ -6,10 +6,10 @@ from dataclasses import replace
 from inspect import signature
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from regulode.errors import InputError
-from regulode.io.design.genotypes import KNOCKDOWN, KNOCKOUT
 from regulode.io.expression.arrays import as_frame
 from regulode.io.expression.bulk import read_expression
 from regulode.io.expression.cells import is_anndata, read_anndata
@@ -23,8 +23,9 @@ from regulode.notes import note, recorded
 from regulode.study.assemble import assemble, extend
 from regulode.study.describe import describe
 from regulode.study.design import Measurements
-from regulode.study.model import Study
+from regulode.study.model import KNOCKDOWN, KNOCKOUT, Study
 from regulode.study.order import frozen
+from regulode.study.prior import Prior
 from regulode.study.question import Question
 from regulode.study.scale import Scale
 
@@ -63,7 +64,8 @@ def read(
         pseudotime: A table with a column for each branch, or such columns of ``obs`` or the sheet.
         bins: The number of bins along each branch; 25 unless given.
         layer: The layer of an AnnData, or ``"raw"``.
-        scale: ``"counts"``, ``"linear"`` or ``"log"``. It is guessed unless given.
+        scale: ``"counts"``, ``"linear"``, ``"log2"`` (or ``"log"``), ``"ln"`` or ``"log10"``.
+            It is found from the values unless given.
         knockouts: Steady states, each row with its knocked-out gene in the first column.
         knockdowns: The same for knockdowns.
         wildtype: Unperturbed steady states.
@@ -83,13 +85,13 @@ def ask(
     targets: GeneList | None = None,
     prior: EdgeSource | None = None,
     prior_regulators_in: Axis | None = None,
+    prior_columns: str | Sequence[str] | None = None,
     **options: Any,
 ) -> Question:
     """Read a study with the ``options`` of `read`, and find the candidate edges in it.
 
     ``regulators`` and ``targets`` are files, lists of names, or names with commas between them.
-    ``prior`` is an edge list, a `Network` or a matrix, whose regulators are in columns unless
-    ``prior_regulators_in`` is ``"rows"``.
+    For ``prior`` and its options, see `read_prior`.
     """
     if unknown := sorted(options.keys() - _READING):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
@@ -102,8 +104,45 @@ def ask(
     sources, sinks = (find_genes(listed, study, role) for role, listed in lists.items())
     if prior is None:
         return Question(study, sources, sinks)
-    edges = read_edges(prior, prior_regulators_in)
-    return Question(study, sources, sinks, match_prior(edges, study.genes))
+    known = read_prior(
+        prior,
+        study.genes,
+        regulators=[] if regulators is None else [study.genes[column] for column in sources],
+        prior_regulators_in=prior_regulators_in,
+        prior_columns=prior_columns,
+    )
+    return Question(study, sources, sinks, known)
+
+
+def read_prior(
+    prior: EdgeSource,
+    genes: Sequence[str],
+    *,
+    regulators: Sequence[str] = (),
+    prior_regulators_in: Axis | None = None,
+    prior_columns: str | Sequence[str] | None = None,
+) -> Prior:
+    """Read known edges, and keep those whose target is among ``genes``.
+
+    Args:
+        prior: An edge list, a matrix, a GMT file, a DataFrame or a `Network`.
+        genes: The study's genes. They decide between the prior's columns of ids and of names.
+        regulators: The candidate regulators, if they were listed. They tell a matrix's axes apart.
+        prior_regulators_in: ``"rows"`` or ``"columns"``, for a matrix.
+        prior_columns: The headings of the regulator, the target and, optionally, the weight.
+    """
+    return match_prior(read_edges(prior, prior_regulators_in), genes)
+
+
+def require_known_scale(study: Study) -> None:
+    """Stop where a result would depend on a scale that the values do not decide."""
+    if study.scale_in_doubt:
+        low, high = np.nanmin(study.values), np.nanmax(study.values)
+        raise InputError(
+            f"The values run from {low:.3g} to {high:.3g}, which does not tell whether they are "
+            "levels or logarithms, or to which base. The sizes of a model's effects depend on it. "
+            "Give --scale linear, log2, ln or log10."
+        )
 
 
 _READING = frozenset(signature(read).parameters) - {"expression"}

@@ -8,6 +8,7 @@ import click
 from regulode.cli.running import Command
 from regulode.notes import logger, recorded
 
+_SCALE = click.Choice(["counts", "linear", "log2", "ln", "log10", "log"])
 _AXIS = click.Choice(["rows", "columns"])
 
 
@@ -25,9 +26,7 @@ def input_options(command: Command) -> Command:
         click.option("--pseudotime", metavar="FILE|COLUMNS", help="One column for each branch."),
         click.option("--bins", type=click.IntRange(2), help="Bins along a branch. Default: 25."),
         click.option("--layer", metavar="NAME", help="Layer of an .h5ad file, or raw."),
-        click.option(
-            "--scale", type=click.Choice(["counts", "linear", "log"]), help="Default: guessed."
-        ),
+        click.option("--scale", type=_SCALE, help="log is log2. Default: found from the values."),
         click.option("--genes-in", type=_AXIS, help="If neither times nor a sheet tell."),
         click.option("--gene-names", metavar="FILE|COLUMN", help="Names for the table's ids."),
         click.option(
@@ -40,6 +39,7 @@ def input_options(command: Command) -> Command:
         file("--wildtype", "Unperturbed steady states."),
         file("--prior", "Known edges, as a list or a matrix."),
         click.option("--prior-regulators-in", type=_AXIS, help="Of a matrix. Default: columns."),
+        click.option("--prior-columns", metavar="REGULATOR,TARGET[,WEIGHT]", help="Of a list."),
     ]
     for option in reversed(options):
         command = option(command)

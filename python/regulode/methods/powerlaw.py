@@ -81,8 +81,14 @@ def linear_study(study: Study) -> Study:
     known = study.values[~np.isnan(study.values)]
     negative = int((known < 0).sum())
     is_log = study.scale == "log"
-    if negative and (
-        np.median(known) < LEAST_LOG_LEVEL if is_log else negative > MOST_NEGATIVE * known.size
+    if (
+        negative
+        and not study.log_offset
+        and (
+            np.median(known) * np.log2(study.log_base) < LEAST_LOG_LEVEL
+            if is_log
+            else negative > MOST_NEGATIVE * known.size
+        )
     ):
         raise InputError(
             f"{negative:,} of {known.size:,} values are negative, as in log ratios or z-scores, "
@@ -97,5 +103,6 @@ def linear_study(study: Study) -> Study:
             f"A value of size {largest:g} cannot be a logarithm of expression. "
             "State that the scale is linear."
         )
-    note("Log values were taken to be log2, and the model's levels are on a linear scale (2^x).")
-    return replace(study, values=np.exp2(study.values), scale="linear")
+    undone = f"{study.log_base:.3g}^x" + f" - {study.log_offset:.3g}" * bool(study.log_offset)
+    note(f"The model's levels are on a linear scale ({undone}).")
+    return replace(study, values=study.linear_values(), scale="linear")

@@ -12,6 +12,7 @@ from regulode.errors import InputError, require
 from regulode.model.evidence import Observed
 from regulode.model.fitted import FittedSystem
 from regulode.model.kinetics import Stimuli, common_stimuli
+from regulode.study.model import KNOCKDOWN, OVEREXPRESSION
 from regulode.study.names import match_names, some
 from regulode.types import Floats, Indices
 
@@ -21,8 +22,6 @@ Changes = Genes | Mapping[str, float]
 """`Genes`, each with an optional factor (``"A=0.2,B"``), or factors by name."""
 Start = str | Mapping[str, float] | pd.Series | pd.DataFrame | None
 
-KNOCKDOWN = 0.5
-OVEREXPRESSION = 2.0
 STEADY = "steady"
 
 

@@ -9,10 +9,11 @@ from regulode.errors import InputError
 from regulode.notes import note
 from regulode.study.batches import remove_batches
 from regulode.study.design import Measurements, lay_out, only_listed
+from regulode.study.libraries import failed_libraries, library_sizes
 from regulode.study.model import Study
 from regulode.study.names import counted, match_names, some
 from regulode.study.order import canonical
-from regulode.study.scale import Scale, guess_scale, library_sizes
+from regulode.study.scale import BASES, Scale, ScaleFinding, infer_scale, log_offset
 from regulode.types import Flags, Floats
 
 _FEWEST_VALUES = 3
@@ -34,26 +35,38 @@ def assemble(
     )
     study = canonical(study, keep, overwrite=True)
 
-    if scale == "counts" and np.fmin.reduce(study.values, axis=None) < 0:
-        raise InputError(
-            f"{found.source} has negative values, so it cannot hold counts. "
-            "Give --scale log or --scale linear."
-        )
-    if scale is None:
-        recorded = found.scale and (found.scale, "as the file records")
-        scale, reason = recorded or guess_scale(study.values)
-        note(f"Scale: {scale} ({reason}; --scale overrides this).")
-    else:
-        note(f"Scale: {scale} (as given).")
-    study = replace(study, scale=scale)
-    if scale == "counts":
+    study = _on_scale(study, found, scale)
+    if study.scale == "counts":
         sizes = library_sizes(study.values)
         np.divide(study.values, sizes[:, None], out=study.values)
         note(f"Normalised for library size, by factors of {sizes.min():.2f} to {sizes.max():.2f}.")
     study = extend(replace(study, values=remove_batches(study)), extras)
-    if scale == "counts" or any(study.batches):
+    if study.scale == "counts" or any(study.batches):
         return _without_flattened(study, found.source)
     return study
+
+
+def _on_scale(study: Study, found: Measurements, given: Scale | None) -> Study:
+    """Record the scale that the user gave, or that the file records, or that the values show."""
+    if given == "counts" and np.fmin.reduce(study.values, axis=None) < 0:
+        raise InputError(
+            f"{found.source} has negative values, so it cannot hold counts. "
+            "Give --scale log2 or --scale linear."
+        )
+    finding = ScaleFinding(given, "as given") if given else found.scale or infer_scale(study)
+    name, base = finding.scale, BASES.get(finding.scale)
+    offset = finding.offset or (log_offset(study.values, base) if base else 0.0)
+    note(
+        f"Scale: {'probably ' * finding.in_doubt}{name}{f'(x + {offset:.3g})' * bool(offset)} "
+        f"({finding.evidence}{'; --scale overrides this' * (not given)})."
+    )
+    return replace(
+        study,
+        scale="log" if base else "counts" if name == "counts" else "linear",
+        log_base=base or 2.0,
+        log_offset=offset,
+        scale_in_doubt=finding.in_doubt,
+    )
 
 
 def extend(study: Study, extras: Sequence[Measurements]) -> Study:
@@ -95,7 +108,7 @@ def _aligned(extra: Measurements, genes: Sequence[str]) -> Floats:
 
 
 def _usable_samples(found: Measurements) -> Measurements:
-    """Take infinities, such as the log of 0, as missing, and leave out samples with no values."""
+    """Take infinities, such as the log of 0, as missing, and leave out samples that failed."""
     values = found.values
     low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     if np.isinf(low).any() or np.isinf(high).any():
@@ -103,15 +116,18 @@ def _usable_samples(found: Measurements) -> Measurements:
             f"{found.source}: took {counted(np.isinf(values).sum(), 'infinite value')} as missing."
         )
         return _usable_samples(replace(found, values=np.where(np.isinf(values), np.nan, values)))
-    # A few genes may all start at 0, but hundreds of zeros are a library that failed.
-    empty = np.isnan(high) | ((low == 0) & (high == 0) & (values.shape[1] >= 200))
-    if empty.all():
+    if not np.nan_to_num([low, high]).any():
         raise InputError(f"{found.source} has no values. Check that it was saved in full.")
-    if not empty.any():
+    found = _without_samples(found, np.isnan(high), "with no values")
+    return _without_samples(found, failed_libraries(found.values), "whose library failed")
+
+
+def _without_samples(found: Measurements, out: Flags, why: str) -> Measurements:
+    if not out.any():
         return found
-    names = some(found.samples[row] or f"row {row + 1}" for row in np.flatnonzero(empty).tolist())
-    note(f"Left out {counted(empty.sum(), 'sample')} with no values: {names}.")
-    return only_listed(replace(found, entries=[e for e in found.entries if not empty[e.sample]]))
+    names = (found.samples[row] or f"row {row + 1}" for row in np.flatnonzero(out).tolist())
+    note(f"Left out {counted(out.sum(), 'sample')} {why}: {some(names, 10)}.")
+    return only_listed(replace(found, entries=[e for e in found.entries if not out[e.sample]]))
 
 
 def _informative(values: Floats, genes: Sequence[str], source: str) -> Flags:

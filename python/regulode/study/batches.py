@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -39,10 +40,8 @@ def remove_batches(study: Study) -> Floats:
     values = study.values
     if study.scale == "log" or np.fmin.reduce(values, axis=None) < 0:
         return values - _effects(values, batches, cells)
-    # The offset that zeros need is in proportion to the gene, so that its unit does not matter.
-    offset = np.where((values == 0).any(axis=0), 0.05 * np.nanmean(values, axis=0), 0)
-    logs = np.log(np.maximum(values + offset, np.finfo(float).tiny))
-    return np.asarray(values / np.exp(_effects(logs, batches, cells)))
+    logs = replace(study, scale="linear").log2_values()
+    return np.asarray(values / np.exp2(_effects(logs, batches, cells)))
 
 
 def _codes(labels: Sequence[Hashable]) -> Indices:

@@ -12,7 +12,7 @@ from regulode.errors import InputError
 from regulode.notes import note
 from regulode.study.model import Course, Perturbation, Study
 from regulode.study.names import counted, some
-from regulode.study.scale import Scale
+from regulode.study.scale import ScaleFinding
 from regulode.types import Floats
 
 _UNTREATED = {"", "control", "ctrl", "untreated", "none", "mock", "vehicle", "dmso", "baseline"}
@@ -45,7 +45,7 @@ class Measurements:
     """Samples x genes, float64. It is the reader's own copy, which `assemble` uses up."""
     entries: Sequence[Entry]
     time_unit: str = ""
-    scale: Scale | None = None
+    scale: ScaleFinding | None = None
     """Set if the source itself tells."""
 
 

@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from regulode.study.means import mean_of
 from regulode.types import Floats, Indices
 
 if TYPE_CHECKING:
     import pandas as pd
 
+KNOCKOUT, KNOCKDOWN, OVEREXPRESSION = 0.0, 0.5, 2.0
+"""The factor on a gene's production, where none is given."""
+
+_PSEUDOCOUNT_SHARE = 0.05
 _KEYED = blake2b(digest_size=8, key=b"regulode")
 
 
@@ -82,6 +87,32 @@ class Study:
     time_unit: str = ""
     notes: tuple[str, ...] = ()
     """What was understood and what was left out, as lines for the user."""
+    log_base: float = 2.0
+    log_offset: float = 0.0
+    """On the log scale, a value is the logarithm to `log_base` of the level plus this offset."""
+    scale_in_doubt: bool = False
+    """Whether the values fit another scale or base too, and the user named none."""
+
+    def linear_values(self) -> Floats:
+        """Samples x genes, as levels: logarithms are undone, with their base and their offset."""
+        if self.scale != "log":
+            return self.values
+        levels: Floats = np.maximum(self.log_base**self.values - self.log_offset, 0)
+        return levels
+
+    def log2_values(self) -> Floats:
+        """Samples x genes, on a scale where a difference of 1 is a doubling.
+
+        Counts gain a pseudocount of 1. A gene on a linear scale gains one only if it reaches 0,
+        and then in proportion to its mean, so that its unit does not matter.
+        """
+        if self.scale == "log":
+            return self.values if self.log_base == 2 else self.values * np.log2(self.log_base)
+        levels = np.maximum(self.values, 0)
+        if self.scale == "counts":
+            return np.asarray(np.log2(levels + 1))
+        offset = _PSEUDOCOUNT_SHARE * mean_of(levels, 0) * (levels == 0).any(axis=0)
+        return np.asarray(np.log2(np.maximum(levels + offset, np.finfo(float).tiny)))
 
     def to_frame(self) -> "pd.DataFrame":
         """The values, with a row for each sample and a column for each gene."""

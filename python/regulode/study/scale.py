@@ -1,63 +1,145 @@
-"""Which scale the values are on, and the sizes of libraries of counts."""
+"""Which scale the values are on: counts, levels, or logarithms to some base."""
 
+import math
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from regulode.study.libraries import FEWEST_FOR_COUNTS, is_whole, library_sizes
+from regulode.study.means import mean_of
+from regulode.study.model import Study
 from regulode.types import Floats
 
-Scale = Literal["counts", "linear", "log"]
+Scale = Literal["counts", "linear", "log", "log2", "ln", "log10"]
+"""What a user may say that the values are. ``log`` is ``log2``."""
 
-FEWEST_FOR_COUNTS = 10
-"""With fewer genes, a library's size cannot be told from a change in expression."""
+BASES: dict[Scale, float] = {"log2": 2.0, "ln": math.e, "log10": 10.0, "log": 2.0}
+_LARGEST_LOG = 40
 _MANY_GENES = 500
-_GENES_FOR_SIZES = 4000
-_VALUES_FOR_MEDIAN = 100_000
+_SAMPLED_VALUES = 200_000
+_TIGHT = 0.15
+"""Logarithms of levels seldom vary by more than this share of a gene's mean. Levels mostly do."""
 
 
-def guess_scale(values: Floats) -> tuple[Scale, str]:
-    """The scale of a samples x genes matrix in canonical order, and the reason."""
+@dataclass(frozen=True)
+class ScaleFinding:
+    """A scale, with the evidence for it."""
+
+    scale: Scale
+    evidence: str
+    in_doubt: bool = False
+    offset: float = 0.0
+    """The pseudocount of logarithms, where the file records it."""
+
+
+def infer_scale(study: Study) -> ScaleFinding:
+    """Judge a study in canonical order by its range, its last digits and its noise."""
+    values = study.values
     low, high = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
-    part = values[:, : max(_VALUES_FOR_MEDIAN // len(values), 100)]
-    part = part[~np.isnan(part)]
+    part = values[:, : max(_SAMPLED_VALUES // len(values), 100)]
+    known = part[~np.isnan(part)]
     if low < 0:
-        if high > 100 and np.mean(part < 0) < 0.25:
-            return "linear", "values over 100, few of them negative"
-        return "log", "negative values"
-    if not any((np.floor(row) < row).any() for row in values):
+        if high > 100 and np.mean(known < 0) < 0.25:
+            return ScaleFinding("linear", "values over 100, few of them negative")
+        return _logarithms("negative values", low, high, ratios=bool(np.median(known) < 1))
+    if is_whole(values):
         if values.shape[1] < FEWEST_FOR_COUNTS:
-            return "linear", "whole numbers, but too few genes to tell library sizes"
-        return "counts", "whole numbers"
-    above = part[part > 0]
-    if values.shape[1] >= _MANY_GENES and high > 100 and np.mean(above == np.rint(above)) > 0.5:
-        return "counts", "mostly whole numbers, as estimated counts are"
-    if high <= 30 and np.median(part) > 3:
-        return "log", "a median over 3 and nothing over 30"
-    # log(x + 1) of a whole transcriptome: on a linear scale its top would be in the thousands.
-    short_tail = 8 < high <= min(30, 3 * np.quantile(part, 0.95))
-    if short_tail and values.shape[1] >= _MANY_GENES and np.mean(part == 0) > 0.01:
-        return "log", "hundreds of genes, with zeros and nothing over 30"
-    return "linear", "not whole numbers, and not in the range of logarithms"
+            return ScaleFinding("linear", "whole numbers, but too few genes to tell library sizes")
+        return ScaleFinding("counts", "whole numbers")
+    if high > _LARGEST_LOG:
+        return _counts_or_levels(values, known)
+    if high <= 1.5:
+        return ScaleFinding("linear", "nothing over 1.5")
+    return _undone_exactly(values) or _by_noise(study, part, known, low, high)
 
 
-def library_sizes(counts: Floats, reference: Floats | None = None) -> Floats:
-    """Each sample's median ratio to the genes' geometric means (Anders and Huber 2010).
+def log_offset(values: Floats, base: float) -> float:
+    """The pseudocount that was added before the logarithm, which shows as a floor at or below 0."""
+    low = float(np.fmin.reduce(values, axis=None))
+    floored = values == low
+    # A sample that is 0 throughout is the reference of ratios.
+    if low > 0 or floored.all(axis=1).any() or (low < 0 and floored.sum() < 3 + values.size / 100):
+        return 0.0
+    return float(base**low)
 
-    The means are those of ``reference``, which is ``counts`` unless given. Where few genes are
-    counted in every sample, as in single cells, the ratio of the totals stands in.
+
+def _logarithms(evidence: str, low: float, high: float, ratios: bool = False) -> ScaleFinding:
+    """Only the range tells the base: as natural logs, the largest values would be out of reach."""
+    if high > 25 or (high > 14 and low < 10):
+        return ScaleFinding("log2", evidence)
+    return ScaleFinding("log2" if high > 6.5 or ratios else "log10", evidence, in_doubt=True)
+
+
+def _counts_or_levels(values: Floats, known: Floats) -> ScaleFinding:
+    """Estimated counts, as of Salmon and RSEM, need normalising as much as whole ones do."""
+    above = known[known > 0]
+    if values.shape[1] >= 100 and above.max(initial=0) > 100:
+        small = above[above <= np.quantile(above, 0.75)]
+        whole = np.mean(small == np.rint(small))
+        by_rounding = np.mean(np.isclose(small % 1, 0.3) | np.isclose(small % 1, 0.7))
+        # Large values that were cut to a few digits are whole too.
+        if whole > 0.05 + 2 * by_rounding and (whole > 0.5 or (above[above > 1000] % 1).any()):
+            return ScaleFinding("counts", "many whole numbers, as estimated counts have")
+    if values.shape[1] >= _MANY_GENES and np.median(above) > 20:
+        spreads = (np.ptp(np.log2(x)) for x in (library_sizes(values), np.nanmean(values, axis=1)))
+        if (known == 0).any() and min(spreads) > math.log2(1.5):
+            return ScaleFinding("counts", "samples differ in depth, as estimated counts do")
+    return ScaleFinding("linear", "not whole numbers, and too large for logarithms")
+
+
+def _undone_exactly(values: Floats) -> ScaleFinding | None:
+    """The base under which log(x + 1) turns back into whole counts, or into equal totals."""
+    some = values[:: len(values) // 20 + 1]
+    if some.shape[1] < FEWEST_FOR_COUNTS or np.isnan(some).any():
+        return None
+    for scale in ("log2", "ln", "log10"):
+        levels = BASES[scale] ** some - 1
+        small = np.unique(levels[levels < 200])
+        if len(small) >= 8 and np.abs(small - np.rint(small)).max() < 0.05:
+            return ScaleFinding(scale, "undoing the logarithm gives whole counts")
+        totals = levels.sum(axis=1)
+        if len(totals) > 3 and np.ptp(totals) < 1e-3 * totals.min() and totals.min() > 500:
+            return ScaleFinding(scale, "undoing the logarithm gives every sample one total")
+    return None
+
+
+def _by_noise(study: Study, part: Floats, known: Floats, low: float, high: float) -> ScaleFinding:
+    """Values from 0 to 40 may be either. Noise grows with the level, but not with its logarithm."""
+    median, zeros = float(np.median(known)), np.mean(known == 0)
+    least, most = _noise_exponent(study, part, upper_half=zeros > 0.05)
+    measured = part[:, np.fmax.reduce(part, axis=0) > 0]
+    tight = np.median(np.nanstd(measured, axis=0) / np.nanmean(measured, axis=0)) < _TIGHT
+    # The logarithms of arrays are least noisy at their floor, and yet they are tight.
+    if least > 0.3 and not (tight and median > 3):
+        return ScaleFinding("linear", "noise grows with the level", median > 3 and least < 0.6)
+    if median > 3:
+        return _logarithms(f"a median over 3 and nothing over {_LARGEST_LOG}", low, high)
+    if most < 0.6 and ((tight and median > 1.5) or (zeros > 0.01 and high > 3)):
+        return _logarithms("small values, whose noise does not grow with them", low, high)
+    in_doubt = (most < 0.3 and high > 3) or (tight and median > 1.5)
+    return ScaleFinding("linear", "small values that are not like logarithms", bool(in_doubt))
+
+
+def _noise_exponent(study: Study, values: Floats, upper_half: bool) -> tuple[float, float]:
+    """The 95% interval of b, where neighbouring samples differ in proportion to level ** b.
+
+    Neighbours are replicates or successive times. Each gene is judged at its low, middle and high
+    levels. With many zeros only the ``upper_half`` tells, since log(x + 1) is like x near 0.
     """
-    both = [counts] if reference is None else [counts, reference]
-    reference = both[-1]
-    everywhere = np.all([np.fmin.reduce(each, axis=0) > 0 for each in both], axis=0)
-    # Genes are in the order of a hash, so the first few thousand are a random sample.
-    genes = np.flatnonzero(everywhere)[:_GENES_FOR_SIZES]
-    logs = [np.log(each.take(genes, axis=1)) for each in both]
-    measured = not any(np.isnan(each).all(axis=1).any() for each in logs)
-    if measured and len(genes) >= min(100, counts.shape[1] / 2):
-        means = np.nanmean(logs[-1], axis=0)
-        median = np.nanmedian if any(np.isnan(each).any() for each in logs) else np.median
-        ratios = [median(each - means, axis=1) for each in logs]
-        return np.asarray(np.exp(ratios[0] - ratios[-1].mean()))
-    expected = ~np.isnan(counts) * np.nan_to_num(np.nanmean(reference, axis=0))
-    sizes = np.nansum(counts, axis=1) / expected.sum(axis=1)
-    return np.where(sizes > 0, sizes, 1.0)
+    runs = [np.concatenate(course.samples) for course in study.courses] or [np.arange(len(values))]
+    before = values[np.concatenate([run[:-1] for run in runs])]
+    after = values[np.concatenate([run[1:] for run in runs])]
+    order = np.argsort(before + after, axis=0)
+    pairs = [np.take_along_axis(x, order, 0) for x in ((before + after) / 2, abs(before - after))]
+    groups = 3 if len(order) >= 24 else 1
+    level, noise = (np.hstack(list(map(mean_of, np.array_split(x, groups)))) for x in pairs)
+    used = (noise > 0) & (level > 0)
+    if upper_half and used.any():
+        used &= level >= np.median(level[used])
+    x, y = np.log(level[used]), np.log(noise[used])
+    if len(x) < 5 or not np.ptp(x):
+        return -math.inf, math.inf
+    (slope, _), covariance = np.polyfit(x, y, 1, cov=True)
+    error = 2 * math.sqrt(covariance[0, 0])
+    return float(slope - error), float(slope + error)

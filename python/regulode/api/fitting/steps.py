@@ -78,6 +78,7 @@ def fit(
             )
         listed = None if edges is None else read_edges(edges)
         linear = linear_study(question.study)
+        reading.require_known_scale(question.study)
         question, columns = choose_genes(question, genes, listed)
         whole = replace(linear, genes=question.study.genes, values=linear.values[:, columns])
         held = holdout.choose(whole, hold_out or ())

@@ -3,11 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from regulode.study.model import Perturbation
+from regulode.study.model import KNOCKDOWN, KNOCKOUT, OVEREXPRESSION, Perturbation
 from regulode.study.names import match_names
-
-KNOCKOUT, KNOCKDOWN, OVEREXPRESSION = 0.0, 0.5, 2.0
-"""The factor on a gene's production, where none is given."""
 
 _KINDS = {
     KNOCKOUT: "ko knockout null del deletion delta -/- δ ∆",

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from regulode.errors import InputError
 from regulode.io.design.conditions import labels_of
-from regulode.io.design.genotypes import KNOCKOUT, STRENGTHS, Perturbations, parse_perturbations
+from regulode.io.design.genotypes import STRENGTHS, Perturbations, parse_perturbations
 from regulode.io.tables.headings import Role, heading_key
 from regulode.io.tables.table import Table
 from regulode.notes import note
+from regulode.study.model import KNOCKOUT
 from regulode.study.names import some
 
 

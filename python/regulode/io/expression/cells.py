@@ -1,5 +1,6 @@
 """AnnData, in memory or as ``.h5ad``, sparse or dense."""
 
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,11 +22,15 @@ from regulode.io.tables.read_options import ReadOptions
 from regulode.io.tables.table import Table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
+from regulode.study.libraries import is_whole
 from regulode.study.names import counted, some
+from regulode.study.scale import BASES, ScaleFinding
 
 MOST_VALUES = 100_000_000
 """The most cells x genes that are taken one by one. As a dense matrix they need 0.8 GB."""
 _POOLS = 10
+_LARGEST_LOG1P = 20
+"""The natural logarithm of more reads than any library has."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +39,8 @@ class _Annotated:
     values: Any
     obs: pd.DataFrame
     var: pd.DataFrame
-    logged: bool
-    """Whether scanpy recorded that it took logarithms."""
+    log1p: Any
+    """What scanpy recorded when it took logarithms, or None."""
 
 
 def is_anndata(source: object) -> bool:
@@ -68,9 +73,28 @@ def read_anndata(source: Any, options: ReadOptions) -> Measurements:
         if unused := [heading for heading in obs.header if "pseudotime" in heading.lower()]:
             note(f"{data.source}: not used: {some(unused)}. --pseudotime orders the cells by one.")
     merged, values = merge_duplicates(genes, found.values, options.duplicates, data.source)
-    # Counts are often put back into X after scanpy has left its record.
-    logged = data.logged and np.nanmax(values) < 100 and not np.array_equal(values, np.rint(values))
-    return replace(found, genes=merged, values=values, scale="log" if logged else None)
+    return replace(found, genes=merged, values=values, scale=_recorded_scale(data, options.layer))
+
+
+def _recorded_scale(data: _Annotated, layer: str | None) -> ScaleFinding | None:
+    """scanpy records that it took logarithms, but not of which matrix, so the values must agree."""
+    if data.log1p is None:
+        return None
+    stored = data.values if isinstance(data.values, np.ndarray) else data.values.tocsr().data
+    low, high = np.fmin.reduce(stored, axis=None), np.fmax.reduce(stored, axis=None)
+    base = data.log1p.get("base") or math.e
+    scale = next((name for name in BASES if math.isclose(BASES[name], base)), None)
+    if (
+        scale is None
+        or high > _LARGEST_LOG1P / math.log(base)
+        or is_whole(stored.flat[:100_000][None])
+    ):
+        return None
+    if low < 0:
+        return ScaleFinding(scale, "scanpy's log1p, scaled or corrected since", in_doubt=True)
+    # Another layer with small values may hold the normalised counts of a shallow experiment.
+    in_doubt = layer not in (None, "X", "raw") and "log" not in str(layer).lower()
+    return ScaleFinding(scale, "scanpy recorded log1p", in_doubt, offset=1.0)
 
 
 def _labels(frame: pd.DataFrame, source: str) -> Table:
@@ -80,15 +104,14 @@ def _labels(frame: pd.DataFrame, source: str) -> Table:
 
 def _from_memory(data: Any, layer: str | None) -> _Annotated:
     source = "the AnnData"
-    _check_layer(
-        source, layer, [*data.layers, *["raw"] * (data.raw is not None)], data.X is not None
-    )
+    layers = [name for name in data.layers if name is not None]  # Since anndata 0.13, X is None.
+    _check_layer(source, layer, layers + ["raw"] * (data.raw is not None), data.X is not None)
     holder = data.raw if layer == "raw" and layer not in data.layers else data
     values = data.layers.get(layer)
     values = holder.X if values is None else values
     values = values.to_memory() if hasattr(values, "to_memory") else values
     values = values if hasattr(values, "tocsr") else np.asarray(values)
-    return _Annotated(source, values, data.obs, holder.var, layer is None and "log1p" in data.uns)
+    return _Annotated(source, values, data.obs, holder.var, data.uns.get("log1p"))
 
 
 def _from_file(path: FilePath, layer: str | None) -> _Annotated:
@@ -102,13 +125,13 @@ def _from_file(path: FilePath, layer: str | None) -> _Annotated:
             prefix = "raw/" if layer == "raw" and layer not in layers else ""
             values = read(file[f"layers/{layer}" if layer in layers else f"{prefix}X"])
             obs, var = read(file["obs"]), read(file[f"{prefix}var"])
-            logged = layer is None and "uns/log1p" in file
+            log1p = read(file["uns/log1p"]) if "uns/log1p" in file else None
     except (OSError, KeyError) as error:
         cause = os.strerror(error.errno) if isinstance(error, OSError) and error.errno else error
         raise InputError(f"Cannot read {source} as AnnData: {cause}. Check the file.") from error
     if not isinstance(obs, pd.DataFrame):
         raise InputError(f"{source} is from anndata before 0.7. Open and save it with a newer one.")
-    return _Annotated(source, values, obs, var, logged)
+    return _Annotated(source, values, obs, var, log1p)
 
 
 def _check_layer(source: str, layer: str | None, layers: list[str], has_x: bool) -> None:

@@ -17,8 +17,9 @@ from regulode.io.tables.read_options import ReadOptions, listed_headings
 from regulode.io.tables.table import Table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
+from regulode.study.libraries import FEWEST_FOR_COUNTS
 from regulode.study.names import counted, some
-from regulode.study.scale import FEWEST_FOR_COUNTS, Scale
+from regulode.study.scale import Scale
 from regulode.types import Floats, Indices
 
 BINS = 25

@@ -32,9 +32,8 @@ class ReadOptions:
         axis, merge, bins = self.genes_in, self.duplicates, self.bins
         require(axis in (None, "rows", "columns"), "genes_in", "rows or columns", axis)
         require(merge in (None, "sum", "mean"), "duplicates", "sum or mean", merge)
-        require(
-            self.scale in (None, *get_args(Scale)), "scale", "counts, linear or log", self.scale
-        )
+        scales = "counts, linear, log2, ln or log10"
+        require(self.scale in (None, *get_args(Scale)), "scale", scales, self.scale)
         require(bins is None or bins >= 2, "bins", "at least 2", bins)
 
     def named_columns(self, header: Sequence[str]) -> list[str]:

@@ -1,0 +1,57 @@
+"""The depth of sequencing libraries: their size factors, and those that failed."""
+
+import numpy as np
+
+from regulode.types import Flags, Floats
+
+FEWEST_FOR_COUNTS = 10
+"""With fewer genes, a library's size cannot be told from a change in expression."""
+_FEWEST_FOR_COVERAGE = 100
+_GENES_FOR_SIZES = 4000
+_LEAST_DEPTH, _LEAST_COVERAGE = 0.02, 0.2
+"""Shares of the median sample's total, and of the number of genes that it detects."""
+
+
+def is_whole(values: Floats) -> bool:
+    """Whether every known value is a whole number."""
+    return not any((np.floor(row) < row).any() for row in values)
+
+
+def failed_libraries(values: Floats) -> Flags:
+    """Which samples of a samples x genes matrix are too shallow to be scaled up to the others.
+
+    Such a sample has a tiny total or, in a table that is already normalised, mostly zeros.
+    Ratios to a reference sample are rightly all 0 in that sample, so they are not judged.
+    """
+    fewest = FEWEST_FOR_COUNTS if is_whole(values) else _FEWEST_FOR_COVERAGE
+    if values.shape[1] < fewest or np.fmin.reduce(values, axis=None) < 0:
+        return np.zeros(len(values), bool)
+    known = (row[~np.isnan(row)] for row in values)
+    depth, coverage = np.array([(row.mean(), np.count_nonzero(row) / len(row)) for row in known]).T
+    sparse = (coverage < _LEAST_COVERAGE * np.median(coverage)) & (
+        values.shape[1] >= _FEWEST_FOR_COVERAGE
+    )
+    return np.asarray((depth < _LEAST_DEPTH * np.median(depth)) | sparse | (depth == 0))
+
+
+def library_sizes(counts: Floats, reference: Floats | None = None) -> Floats:
+    """Each sample's median ratio to the genes' geometric means (Anders and Huber 2010).
+
+    The means are those of ``reference``, which is ``counts`` unless given. Where few genes are
+    counted in every sample, as in single cells, the ratio of the totals stands in.
+    """
+    both = [counts] if reference is None else [counts, reference]
+    reference = both[-1]
+    everywhere = np.all([np.fmin.reduce(each, axis=0) > 0 for each in both], axis=0)
+    # Genes are in the order of a hash, so the first few thousand are a random sample.
+    genes = np.flatnonzero(everywhere)[:_GENES_FOR_SIZES]
+    logs = [np.log(each.take(genes, axis=1)) for each in both]
+    measured = not any(np.isnan(each).all(axis=1).any() for each in logs)
+    if measured and len(genes) >= min(100, counts.shape[1] / 2):
+        means = np.nanmean(logs[-1], axis=0)
+        median = np.nanmedian if any(np.isnan(each).any() for each in logs) else np.median
+        ratios = [median(each - means, axis=1) for each in logs]
+        return np.asarray(np.exp(ratios[0] - ratios[-1].mean()))
+    expected = ~np.isnan(counts) * np.nan_to_num(np.nanmean(reference, axis=0))
+    sizes = np.nansum(counts, axis=1) / expected.sum(axis=1)
+    return np.where(sizes > 0, sizes, 1.0)

@@ -8,6 +8,7 @@ coupled system.
 from regulode.methods.citations import IREGARD_PAPER
 from regulode.methods.interface import FitMethod
 from regulode.methods.stepwise.stages import fit
+from regulode.methods.stepwise.stepwise_options import Options
 
 __all__ = ["STEPWISE", "Options"]
 

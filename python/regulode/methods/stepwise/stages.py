@@ -6,6 +6,7 @@ from regulode.errors import InputError
 from regulode.methods.stepwise.observations import PARTS
 from regulode.methods.stepwise.search_space import Search
 from regulode.methods.stepwise.selection import run_round, with_own_curves
+from regulode.methods.stepwise.stepwise_options import Options
 from regulode.methods.stepwise.whole import make_whole
 from regulode.model import Fit
 from regulode.notes import note

@@ -3,7 +3,7 @@
 use criterion::{Criterion, criterion_group, criterion_main};
 use regulode::coupled::{Gene, System, steady_state};
 use regulode::simd::levels;
-use regulode::stepwise::{CONSTANTS, Design, Model, Settings, Target, search};
+use regulode::stepwise::{CONSTANTS, Design, Model, Prior, Settings, Target, search};
 use regulode::{Control, ssystem};
 
 #[path = "../rust/core/src/stepwise/planted.rs"]

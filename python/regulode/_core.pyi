@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import final
+from typing import TypedDict, final, type_check_only
 
 from regulode.types import Array
 
@@ -8,10 +8,10 @@ __all__ = [
     "CoupledSystem",
     "DecoupledGene",
     "Design",
+    "Linearisation",
     "Ranking",
     "__version__",
     "accumulate_lags",
-    "joint_step",
     "sample_sparse",
     "search_structures",
     "simd_levels",
@@ -42,11 +42,17 @@ def sample_sparse(
 @final
 class CoupledSystem:
     def __new__(
-        cls, constants: Array, g: list[tuple[int, int, float]], h: list[tuple[int, int, float]]
+        cls, *, constants: object, g: list[tuple[int, int, float]], h: list[tuple[int, int, float]]
     ) -> CoupledSystem: ...
     def stimulated(self, stimuli: list[tuple[int, float]]) -> CoupledSystem: ...
     def run(
-        self, start: list[float], factors: list[float], times: list[float] | None, control: Control
+        self,
+        *,
+        start: list[float],
+        factors: list[float],
+        times: list[float] | None,
+        nudging: object,
+        control: Control | None,
     ) -> tuple[Array, tuple[str, int] | None]: ...
 
 def write_rows(
@@ -102,17 +108,60 @@ class Design:
         control: Control,
     ) -> tuple[Array, Array]: ...
 
-def joint_step(
-    structure: list[list[int]],
-    courses: list[Array],
-    steady: list[Array],
-    penalty: tuple[Array, Array, Array],
-    control: Control,
-) -> tuple[Array, float]: ...
+@type_check_only
+class _Equations(TypedDict):
+    values: Array
+    inputs: Array
+    floors: Array
+
+@type_check_only
+class _Path(TypedDict):
+    times: Sequence[Array]
+    levels: Array
+    gains: Array
+    anchors: Array
+    doses: Array
+    stimuli: Array
+    weights: Array
+
+@final
+class Linearisation:
+    def __new__(cls, *, equations: _Equations, path: _Path) -> Linearisation: ...
+    def response(self, change: Array) -> Array: ...
+    def step(
+        self, *, residuals: Array, precision: Array, pull: Array, at_bound: Array, control: Control
+    ) -> tuple[Array, float]: ...
+    def variances(self, *, precision: Array) -> Array: ...
+
+@type_check_only
+class _Shared(TypedDict):
+    times: Sequence[Array]
+    steps: int
+    positions: Array
+    inputs: Array
+    genes: int
+    shift: float
+
+@type_check_only
+class _Targets(TypedDict):
+    gene: Sequence[int]
+    observed: Array
+    weights: Array
+    doses: Array
+    inputs: Array
+    signs: Array
+    costs: Array
+    effective_rows: Array
+    least_variance: Array
+    least_saturation: Array
+
+@type_check_only
+class _Limits(TypedDict):
+    priors: Sequence[object]
+    max_regulators: int
+    min_order: float
+    tries: int
+
 def search_structures(
-    design: tuple[list[list[float]], int, Array, Array, int],
-    targets: tuple[Array, Array, float, Array, Array, Array, Array],
-    firsts: Array,
-    settings: tuple[list[tuple[float, float, float, float]], int, float, int],
-    control: Control,
+    *, shared: _Shared, targets: _Targets, firsts: Array, settings: _Limits, control: Control
 ) -> tuple[Array, Array]: ...

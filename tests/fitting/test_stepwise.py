@@ -5,7 +5,7 @@ import pytest
 import regulode as rg
 from regulode._core import Control
 from regulode.methods.stepwise import Options
-from regulode.methods.stepwise.coupled import Linearisation, simulate
+from regulode.methods.stepwise.coupled import linearise, simulate
 from regulode.methods.stepwise.search_space import Search
 from regulode.methods.stepwise.selection import run_round
 from regulode.model import Kinetics, Stimulus
@@ -126,25 +126,13 @@ def test_the_linearisation_agrees_with_differences_of_the_simulation():
     with Runner(1) as runner:
         found = run_round(search, None, runner)
     run = simulate(search, found, None, control)
-    linear = Linearisation(search, found, run.levels)
-    change = 1e-4 * np.random.default_rng(0).random(len(linear.owners))
-    found.values[np.isfinite(found.values)] += change
+    linear = linearise(search, found, run.levels, np.ones_like(run.levels))
+    used = np.isfinite(found.values)
+    change = 1e-4 * np.random.default_rng(0).random(used.sum())
+    found.values[used] += change
     moved = simulate(search, found, run, control).levels - run.levels
-
-    def direct(by_edge, by_parameter, regulators):
-        total = np.zeros(5)
-        np.add.at(total, linear.targets, by_edge * regulators[linear.sources])
-        np.add.at(total, linear.owners, by_parameter * change)
-        return total
-
-    for state, (edges, parameters) in enumerate(zip(*(m.T for m in linear.steady()), strict=True)):
-        shift = moved[:, search.data.cuts[-1].stop + state]
-        np.testing.assert_allclose(direct(edges, parameters, shift), shift, 0.01, 1e-7)
-    kept, edges, parameters = linear.courses()
-    shift = np.zeros(5)
-    for cut in range(1, search.data.cuts[0].stop):
-        shift = kept[cut] * shift + direct(edges[cut], parameters[cut], shift)
-        np.testing.assert_allclose(shift, moved[:, cut], atol=0.1 * abs(moved[:, cut]).max())
+    response = linear.response(np.append(change, 0 * found.starts)).T
+    np.testing.assert_allclose(response, moved, atol=0.03 * abs(moved).max())
 
 
 def test_genes_that_explain_each_other_still_give_a_sound_system():

@@ -52,6 +52,14 @@ def common_stimuli(by_course: Sequence[Stimuli]) -> Stimuli:
     return tuple(stimulus for stimulus in first if all(stimulus in each for each in others))
 
 
+class Nudging(NamedTuple):
+    """Keeps a trajectory near data. Once a time's levels are recorded, each moves the share
+    ``gains`` of the way to its value in ``anchors``. Both are times x genes."""
+
+    anchors: Floats
+    gains: Floats
+
+
 class Kinetics:
     """For each gene i, with ``u`` the factor that a perturbation puts on its production::
 
@@ -104,20 +112,25 @@ class Kinetics:
         factors: ArrayLike = 1.0,
         stimuli: Sequence[Stimulus] = (),
         control: Control | None = None,
+        nudging: Nudging | None = None,
     ) -> Floats:
         """Times x genes, from ``start`` at the first of ``times``, which increase."""
         elapsed = np.asarray(times, dtype=float)
-        elapsed, control = elapsed - elapsed[0], control or Control(1)
+        elapsed = elapsed - elapsed[0]
         ends = sorted({0.0, elapsed[-1], *(s.until for s in stimuli if s.until < elapsed[-1])})
         stops = np.union1d(elapsed, ends)
+        asked = np.searchsorted(stops, elapsed)
+        if nudging:
+            anchors, gains = np.zeros((2, len(stops), len(self)))
+            anchors[asked], gains[asked] = nudging
         levels = self._run(start, factors, [0.0], (), control)
         for begin, end in pairwise(ends):
-            moments = stops[(begin <= stops) & (stops <= end)].tolist()
+            within = (begin <= stops) & (stops <= end)
             acting = [stimulus for stimulus in stimuli if stimulus.until >= end]
-            levels = np.vstack(
-                [levels, self._run(levels[-1], factors, moments, acting, control)[1:]]
-            )
-        return np.asarray(levels[np.searchsorted(stops, elapsed)])
+            nudges = Nudging(anchors[within], gains[within]) if nudging else None
+            later = self._run(levels[-1], factors, stops[within].tolist(), acting, control, nudges)
+            levels = np.vstack([levels, later[1:]])
+        return np.asarray(levels[asked])
 
     def steady_state(
         self,
@@ -128,7 +141,7 @@ class Kinetics:
     ) -> Floats:
         """The levels at which the system comes to rest from ``start``, once pulses have passed."""
         lasting = [stimulus for stimulus in stimuli if stimulus.until == np.inf]
-        levels: Floats = self._run(start, factors, None, lasting, control or Control(1))[0]
+        levels: Floats = self._run(start, factors, None, lasting, control)[0]
         return levels
 
     def _run(
@@ -137,20 +150,22 @@ class Kinetics:
         factors: ArrayLike,
         times: list[float] | None,
         stimuli: Sequence[Stimulus],
-        control: Control,
+        control: Control | None,
+        nudging: Nudging | None = None,
     ) -> Floats:
         first, scaling = (np.full(len(self), v, dtype=float).tolist() for v in (start, factors))
         pushes = [(stimulus.gene, stimulus.factor) for stimulus in stimuli]
         system = self._system.stimulated(pushes) if pushes else self._system
-        levels, failure = system.run(first, scaling, times, control)
+        levels, failure = system.run(
+            start=first, factors=scaling, times=times, nudging=nudging, control=control
+        )
         if failure:
             raise SimulationError(*failure)
         return np.reshape(levels, (-1, len(self)))
 
     @cached_property
     def _system(self) -> CoupledSystem:
-        constants = np.column_stack([getattr(self, name) for name in self.PER_GENE])
-        return CoupledSystem(constants, nonzero_orders(self.g), nonzero_orders(self.h))
+        return CoupledSystem(constants=self, g=nonzero_orders(self.g), h=nonzero_orders(self.h))
 
 
 def nonzero_orders(orders: Floats) -> list[tuple[int, int, float]]:

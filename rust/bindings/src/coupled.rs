@@ -1,12 +1,19 @@
 //! Simulation of a whole S-System.
 
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
-use regulode::coupled::{self, Failure, Gene, Outcome, System};
+use regulode::coupled::{self, Failure, Gene, Nudging, Outcome, System};
 use regulode::error::require;
 
+use crate::arrays::RowMajor;
 use crate::control::Control;
 use crate::error::to_python;
+
+/// How often a simulation that no runner watches looks for Ctrl-C.
+const WAKE: Duration = Duration::from_millis(100);
 
 /// The levels, or else none, with the kind of failure and its gene.
 type Levels<'py> = (Bound<'py, PyArray1<f64>>, Option<(&'static str, usize)>);
@@ -14,29 +21,44 @@ type Levels<'py> = (Bound<'py, PyArray1<f64>>, Option<(&'static str, usize)>);
 /// Orders as (target, regulator, order).
 type Orders = Vec<(usize, usize, f64)>;
 
+/// Each list has an entry for each gene.
+#[derive(FromPyObject)]
+struct Constants {
+    alpha: Vec<f64>,
+    beta: Vec<f64>,
+    basal: Vec<f64>,
+    ceiling: Vec<f64>,
+    floor: Vec<f64>,
+    unit: Vec<f64>,
+}
+
+/// The fields of [`Nudging`], as times x genes.
+#[derive(FromPyObject)]
+struct Nudges<'py> {
+    anchors: PyReadonlyArray2<'py, f64>,
+    gains: PyReadonlyArray2<'py, f64>,
+}
+
 #[pyclass(frozen, module = "regulode._core")]
 pub struct CoupledSystem(System);
 
 #[pymethods]
 impl CoupledSystem {
-    /// `constants` has a row per gene: alpha, beta, basal, ceiling, floor and unit.
     #[new]
-    fn new(constants: PyReadonlyArray2<'_, f64>, g: Orders, h: Orders) -> PyResult<Self> {
-        let constants = constants.as_array();
-        let rows = constants.rows().into_iter();
-        let mut genes: Vec<_> = rows
-            .map(|row| Gene {
-                alpha: row[0],
-                beta: row[1],
-                basal: row[2],
-                ceiling: row[3],
-                floor: row[4],
-                unit: row[5],
-                own_order: 0.0,
-                g: Vec::new(),
-                h: Vec::new(),
-            })
-            .collect();
+    #[pyo3(signature = (*, constants, g, h))]
+    fn new(constants: Constants, g: Orders, h: Orders) -> Self {
+        let gene = |i: usize| Gene {
+            alpha: constants.alpha[i],
+            beta: constants.beta[i],
+            basal: constants.basal[i],
+            ceiling: constants.ceiling[i],
+            floor: constants.floor[i],
+            unit: constants.unit[i],
+            own_order: 0.0,
+            g: Vec::new(),
+            h: Vec::new(),
+        };
+        let mut genes: Vec<_> = (0..constants.alpha.len()).map(gene).collect();
         for (i, j, order) in g {
             genes[i].g.push((j, order));
         }
@@ -47,7 +69,7 @@ impl CoupledSystem {
                 genes[i].h.push((j, order));
             }
         }
-        Ok(Self(System::new(genes)))
+        Self(System::new(genes))
     }
 
     fn stimulated(&self, stimuli: Vec<(usize, f64)>) -> Self {
@@ -55,24 +77,60 @@ impl CoupledSystem {
     }
 
     /// Levels at each of `times`, row by row, or with no times the steady state.
+    #[pyo3(signature = (*, start, factors, times, nudging, control))]
     fn run<'py>(
         &self,
         py: Python<'py>,
         start: Vec<f64>,
         factors: Vec<f64>,
         times: Option<Vec<f64>>,
-        control: &Control,
+        nudging: Option<Nudges<'py>>,
+        control: Option<&Control>,
     ) -> PyResult<Levels<'py>> {
         let size = self.0.genes().len();
         for (name, found) in [("start", start.len()), ("factors", factors.len())] {
             require(found == size, name, format!("of length {size}"), found).map_err(to_python)?;
         }
-        let outcome = control.run(py, |_, control| match &times {
-            Some(times) => coupled::trajectory(&self.0, &start, &factors, times, control),
+        let nudging = match &nudging {
+            Some(given) => Some(Nudging {
+                anchors: given.anchors.row_major()?,
+                gains: given.gains.row_major()?,
+            }),
+            None => None,
+        };
+        let solve = |control: &regulode::Control| match &times {
+            Some(times) => coupled::trajectory(&self.0, &start, &factors, times, nudging, control),
             None => coupled::steady_state(&self.0, &start, &factors, control),
-        })?;
+        };
+        let outcome = match control {
+            Some(control) => control.run(py, |_, control| solve(control))?,
+            None => until_interrupted(py, solve)?,
+        };
         Ok(levels(py, outcome))
     }
+}
+
+/// Solves on another thread, while this one lets Python handle its signals.
+fn until_interrupted(
+    py: Python<'_>,
+    solve: impl FnOnce(&regulode::Control) -> regulode::Result<Outcome> + Send,
+) -> PyResult<Outcome> {
+    let control = &regulode::Control::new(1).map_err(to_python)?;
+    py.detach(|| {
+        std::thread::scope(|scope| {
+            let (running, ended) = channel::<()>();
+            let solver = scope.spawn(move || {
+                let _running = running;
+                solve(control)
+            });
+            while ended.recv_timeout(WAKE) == Err(RecvTimeoutError::Timeout) {
+                Python::attach(|py| py.check_signals()).inspect_err(|_| control.cancel())?;
+            }
+            let outcome = solver.join();
+            let outcome = outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            outcome.map_err(to_python)
+        })
+    })
 }
 
 fn levels(py: Python<'_>, outcome: Outcome) -> Levels<'_> {

@@ -31,7 +31,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(rows::write_rows, module)?)?;
     module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;
     module.add_class::<coupled::CoupledSystem>()?;
-    module.add_function(wrap_pyfunction!(joint::joint_step, module)?)?;
+    module.add_class::<joint::Linearisation>()?;
     module.add_function(wrap_pyfunction!(boost::accumulate_lags, module)?)?;
     module.add_class::<boost::Design>()?;
     module.add_function(wrap_pyfunction!(stepwise::search_structures, module)?)?;

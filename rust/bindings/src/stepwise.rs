@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadonlyArray2, PyReadonl
 use numpy::{PyUntypedArrayMethods, ndarray::Axis};
 use pyo3::prelude::*;
 use regulode::ssystem::Grid;
-use regulode::stepwise::{CONSTANTS, Design, Model, Settings, Target, search};
+use regulode::stepwise::{CONSTANTS, Design, Model, Prior, Settings, Target, search};
 
 use crate::arrays::RowMajor;
 use crate::control::Control;
@@ -13,73 +13,103 @@ use crate::control::Control;
 type Matrix<'py, T = f64> = PyReadonlyArray2<'py, T>;
 type Output<'py, T = f64> = Bound<'py, PyArray2<T>>;
 
-/// Observed values, weights, the shift, doses, inputs, costs, and in one matrix the worth, the
-/// least variance and the least saturation. Matrices have a row per target.
-type Targets<'py> = (
-    Matrix<'py>,
-    Matrix<'py>,
-    f64,
-    Matrix<'py, f32>,
-    Matrix<'py, u32>,
-    Matrix<'py>,
-    Matrix<'py>,
-);
+/// What all targets share. `inputs` is genes and stimuli x positions.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Shared<'py> {
+    times: Vec<Vec<f64>>,
+    steps: usize,
+    positions: PyReadonlyArray1<'py, u32>,
+    inputs: Matrix<'py>,
+    genes: usize,
+    shift: f64,
+}
+
+/// The fields of [`Target`], with a row or an entry for each target.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Targets<'py> {
+    gene: Vec<usize>,
+    observed: Matrix<'py>,
+    weights: Matrix<'py>,
+    doses: Matrix<'py, f32>,
+    inputs: Matrix<'py, u32>,
+    signs: Matrix<'py, i8>,
+    costs: Matrix<'py>,
+    effective_rows: Vec<f64>,
+    least_variance: Vec<f64>,
+    least_saturation: Vec<f64>,
+}
+
+/// The fields of [`Settings`].
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Limits {
+    priors: [ParameterPrior; CONSTANTS + 1],
+    max_regulators: usize,
+    min_order: f64,
+    tries: usize,
+}
+
+/// The fields of [`Prior`].
+#[derive(FromPyObject)]
+struct ParameterPrior {
+    mean: f64,
+    deviation: f64,
+    low: f64,
+    high: f64,
+}
 
 /// A model is a row: the value of each slot (NaN if it is not in use), then the first values.
 /// `firsts` is targets x attempts x that. Returns each target's model and its curve.
 #[pyfunction]
+#[pyo3(signature = (*, shared, targets, firsts, settings, control))]
 pub fn search_structures<'py>(
     py: Python<'py>,
-    design: (
-        Vec<Vec<f64>>,
-        usize,
-        PyReadonlyArray1<'py, u32>,
-        Matrix<'py>,
-        usize,
-    ),
+    shared: Shared<'py>,
     targets: Targets<'py>,
     firsts: PyReadonlyArray3<'py, f64>,
-    settings: ([[f64; 4]; CONSTANTS + 1], usize, f64, usize),
+    settings: Limits,
     control: &Control,
 ) -> PyResult<(Output<'py>, Output<'py, f32>)> {
-    let (times, steps, positions, inputs, genes) = &design;
-    let (width, positions, inputs) = (
-        inputs.shape()[1],
-        positions.row_major()?,
-        inputs.row_major()?,
-    );
-    let (priors, max_regulators, min_order, tries) = settings;
+    let (width, inputs) = (shared.inputs.shape()[1], shared.inputs.row_major()?);
+    let (times, steps, genes) = (&shared.times, shared.steps, shared.genes);
     let settings = Settings {
-        priors,
-        max_regulators,
-        min_order,
-        tries,
+        priors: settings.priors.map(|prior| Prior {
+            mean: prior.mean,
+            deviation: prior.deviation,
+            low: prior.low,
+            high: prior.high,
+        }),
+        max_regulators: settings.max_regulators,
+        min_order: settings.min_order,
+        tries: settings.tries,
     };
-    let (observed, weights, shift, doses, candidates, costs, limits) = &targets;
-    let target = |i: usize| -> PyResult<_> {
+    let target = |(i, &gene): (usize, &usize)| -> PyResult<_> {
         Ok(Target {
-            positions,
-            observed: row(observed, i)?,
-            weights: row(weights, i)?,
-            shift: *shift,
-            doses: row(doses, i)?,
-            inputs: row(candidates, i)?,
-            costs: row(costs, i)?,
-            effective_rows: row(limits, i)?[0],
-            least_variance: row(limits, i)?[1],
-            least_saturation: row(limits, i)?[2],
+            gene,
+            positions: shared.positions.row_major()?,
+            shift: shared.shift,
+            observed: row(&targets.observed, i)?,
+            weights: row(&targets.weights, i)?,
+            doses: row(&targets.doses, i)?,
+            inputs: row(&targets.inputs, i)?,
+            signs: row(&targets.signs, i)?,
+            costs: row(&targets.costs, i)?,
+            effective_rows: targets.effective_rows[i],
+            least_variance: targets.least_variance[i],
+            least_saturation: targets.least_saturation[i],
         })
     };
-    let targets = (0..costs.shape()[0])
-        .map(target)
-        .collect::<PyResult<Vec<_>>>()?;
-    let (slots, firsts) = (costs.shape()[1], firsts.as_array());
+    let (slots, firsts) = (targets.costs.shape()[1], firsts.as_array());
+    let targets = targets.gene.iter().enumerate().map(target);
+    let targets = targets.collect::<PyResult<Vec<_>>>()?;
     let mut models = Array2::from_elem((targets.len(), firsts.len_of(Axis(2))), f64::NAN);
     let mut curves = Array2::zeros((targets.len(), width));
     control.run(py, |level, control| {
-        let grid = Grid::new(times, *steps)?;
+        let grid = Grid::new(times, steps)?;
         let steady_states = width - grid.points();
-        let design = Design::new(grid, steady_states, inputs, *genes);
+        let design = Design::new(grid, steady_states, inputs, genes);
         for (i, (target, attempts)) in targets.iter().zip(firsts.outer_iter()).enumerate() {
             let attempts: Vec<_> = attempts
                 .outer_iter()

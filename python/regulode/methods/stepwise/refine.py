@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from regulode._core import Control, joint_step
-from regulode.methods.stepwise.coupled import Linearisation, Run, simulate
+from regulode._core import Control, Linearisation
+from regulode.methods.stepwise.coupled import Run, linearise, simulate
 from regulode.methods.stepwise.noise import Noise
 from regulode.methods.stepwise.search_space import CONSTANTS, SATURATION, Equations, Search
 from regulode.types import Floats
@@ -32,8 +32,11 @@ def refine(search: Search, found: Equations, run: Run, control: Control) -> tupl
     score, matrices = objective.score(unknowns, run.levels), None
     for _ in range(_MOST_STEPS):
         control.advance(1 / _MOST_STEPS)
-        matrices = matrices or objective.linearise(found, run.levels)
-        step, hope = joint_step(*matrices, objective.penalty(unknowns, damping), control)
+        linear, residuals = matrices = matrices or objective.linearise(found, run.levels)
+        precision, pull, at_bound = objective.penalty(unknowns, damping)
+        step, hope = linear.step(
+            residuals=residuals, precision=precision, pull=pull, at_bound=at_bound, control=control
+        )
         if not hope > _LEAST_GAIN * len(search.genes):
             break
         tried = np.clip(unknowns + step, objective.low, objective.high)
@@ -90,18 +93,8 @@ class _Objective:
         at_bound = (unknowns >= self.high).astype(float) - (unknowns <= self.low)
         return self.precision + damping, self.precision * (self.mean - unknowns), at_bound
 
-    def linearise(
-        self, found: Equations, levels: Floats
-    ) -> tuple[list[list[int]], list[Floats], list[Floats]]:
+    def linearise(self, found: Equations, levels: Floats) -> tuple[Linearisation, Floats]:
         """The kernel works on levels, so residuals and weights are carried over from logs."""
-        linear = Linearisation(self.search, found, levels)
         per_log = np.log(2) * np.maximum(np.nan_to_num(levels) + self.shift, _LOWEST)
-        data = self.weights / per_log**2, self.residuals(levels) * per_log
-        end = self.search.data.cuts[-1].stop
-        courses = [*linear.courses(), *(matrix[:, :end].T for matrix in data)]
-        steady = [*linear.steady(), *(matrix[:, end:] for matrix in data)]
-        return linear.structure(), _single(courses), _single(steady)
-
-
-def _single(matrices: list[Floats]) -> list[Floats]:
-    return [np.ascontiguousarray(np.clip(matrix, -1e15, 1e15), np.float32) for matrix in matrices]
+        linear = linearise(self.search, found, levels, self.weights / per_log**2)
+        return linear, np.ascontiguousarray((self.residuals(levels) * per_log).T)

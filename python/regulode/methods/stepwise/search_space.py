@@ -5,7 +5,7 @@ P = 2^(level + sum_j order_j input_j)
 """
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from regulode.methods.stepwise.observations import Observations
 from regulode.methods.stepwise.stepwise_options import Options
 from regulode.model import Kinetics, Stimulus
 from regulode.study import Study
-from regulode.types import Flags, Floats, Indices
+from regulode.types import Array, Flags, Floats, Indices
 
 RATE, LEVEL, DECAY, BASAL, SATURATION, CONSTANTS = range(6)
 """The slots of an equation. Those of its candidate inputs follow."""
@@ -24,6 +24,15 @@ _DECAY_DEVIATION = 0.5
 _SATURATING_DECAY_DEVIATION = 0.1
 """Where ceilings do the bending, decay is held near first order, as that of mRNA mostly is."""
 _ORDER_DEVIATION = 1.5
+
+
+class Prior(NamedTuple):
+    """A normal distribution that is cut off at two bounds."""
+
+    mean: float
+    deviation: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +64,8 @@ class Search:
     """Genes x slots after the constants: a gene, or after the genes a window."""
     probabilities: Floats
     """Like `inputs`: a regulator's prior probability, 0 for a slot that is only padding."""
+    signs: Array
+    """Like `inputs`, as int8: the sign that the order must have, or 0 if it may have either."""
 
     @classmethod
     def of(cls, study: Study, candidates: Floats, options: Options) -> Self:
@@ -65,7 +76,15 @@ class Search:
         treatments = np.tile(size + np.arange(len(windows)), (size, 1))
         probabilities = np.hstack([np.take_along_axis(candidates, regulators, 1), treatments * 0.0])
         inputs = np.hstack([regulators, treatments]).astype(np.uint32)
-        return cls(study.genes, data, options, windows, inputs, probabilities)
+        return cls(
+            study.genes,
+            data,
+            options,
+            windows,
+            inputs,
+            probabilities,
+            np.zeros(inputs.shape, np.int8),
+        )
 
     @property
     def slots(self) -> int:
@@ -75,17 +94,17 @@ class Search:
     def is_window(self) -> Flags:
         return self.inputs >= len(self.genes)
 
-    def priors(self, saturating: bool) -> list[tuple[float, float, float, float]]:
+    def priors(self, saturating: bool) -> list[Prior]:
         """The mean, the deviation and the bounds of each constant, and then of any order."""
         duration = max(moments[-1] for moments in self.data.times)
         fastest = np.log2(_FASTEST / self.data.longest_step)
         return [
-            (min(np.log2(3 / duration), fastest), 2.5, np.log2(0.05 / duration), fastest),
-            (0, 5, -30, 30),
-            (1, _SATURATING_DECAY_DEVIATION if saturating else _DECAY_DEVIATION, 0.1, 4),
-            (0, 1, 0, 10),
-            (0, 1, 0, 100),
-            (0, _ORDER_DEVIATION, -6, 6),
+            Prior(min(np.log2(3 / duration), fastest), 2.5, np.log2(0.05 / duration), fastest),
+            Prior(0, 5, -30, 30),
+            Prior(1, _SATURATING_DECAY_DEVIATION if saturating else _DECAY_DEVIATION, 0.1, 4),
+            Prior(0, 1, 0, 10),
+            Prior(0, 1, 0, 100),
+            Prior(0, _ORDER_DEVIATION, -6, 6),
         ]
 
     def input_values(self, levels: Floats, floors: Floats) -> Floats:

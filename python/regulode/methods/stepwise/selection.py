@@ -52,7 +52,7 @@ def run_round(
     attempts = [] if last is None else [(last.values.copy(), last.starts)]
     if done < 2:
         empty = np.full((len(levels), search.slots), np.nan)
-        empty[:, :BASAL] = [prior[0] for prior in search.priors(saturating)[:BASAL]]
+        empty[:, :BASAL] = [prior.mean for prior in search.priors(saturating)[:BASAL]]
         attempts.append((empty, np.maximum(levels[:, [cuts.start for cuts in data.cuts]], 1e-3)))
     for values, _ in attempts:
         values[least > 0, SATURATION] = np.fmax(values[:, SATURATION], least)[least > 0]
@@ -109,23 +109,35 @@ def _flat_curves(data: Observations) -> Floats:
 
 def _search(search: Search, given: _Round, block: Block, control: Control) -> Result:
     data, options, genes = search.data, search.options, slice(block.start, block.stop)
-    times = [moments.tolist() for moments in data.times]
-    noise = given.noise
-    bounds = np.column_stack([noise.effective_rows, noise.least_variance, given.least_saturation])
-    by_gene = noise.observed, noise.weights, data.doses, search.inputs, given.costs, bounds
-    rows = (np.ascontiguousarray(matrix[genes]) for matrix in by_gene)
-    observed, weights, doses, inputs, costs, limits = rows
+    noise, own = given.noise, np.ascontiguousarray
     models, curves = search_structures(
-        (
-            times,
-            data.steps,
-            data.positions,
-            np.ascontiguousarray(given.inputs),
-            len(search.genes),
-        ),
-        (observed, weights, noise.shift, doses, inputs, costs, limits),
-        np.ascontiguousarray(given.firsts[genes]),
-        (search.priors(given.saturating), options.max_regulators, options.min_order, given.tries),
-        control,
+        shared={
+            "times": data.times,
+            "steps": data.steps,
+            "positions": data.positions,
+            "inputs": own(given.inputs),
+            "genes": len(search.genes),
+            "shift": noise.shift,
+        },
+        targets={
+            "gene": block,
+            "observed": own(noise.observed[genes]),
+            "weights": own(noise.weights[genes]),
+            "doses": own(data.doses[genes]),
+            "inputs": own(search.inputs[genes]),
+            "signs": own(search.signs[genes]),
+            "costs": own(given.costs[genes]),
+            "effective_rows": noise.effective_rows[genes],
+            "least_variance": noise.least_variance[genes],
+            "least_saturation": given.least_saturation[genes],
+        },
+        firsts=own(given.firsts[genes]),
+        settings={
+            "priors": search.priors(given.saturating),
+            "max_regulators": options.max_regulators,
+            "min_order": options.min_order,
+            "tries": given.tries,
+        },
+        control=control,
     )
     return {"models": models, "curves": curves}

@@ -4,5 +4,5 @@ mod outcome;
 mod stepper;
 mod system;
 
-pub use outcome::{Failure, Outcome, steady_state, trajectory};
+pub use outcome::{Failure, Nudging, Outcome, steady_state, trajectory};
 pub use system::{Gene, System};

@@ -25,6 +25,14 @@ pub enum Failure {
 
 pub type Outcome = std::result::Result<Vec<f64>, Failure>;
 
+/// Keeps a trajectory near data: once a time's levels are recorded, each moves a share of the way
+/// to its anchor. Both have a row for each time.
+#[derive(Debug, Clone, Copy)]
+pub struct Nudging<'a> {
+    pub anchors: &'a [f64],
+    pub gains: &'a [f64],
+}
+
 /// Levels at each of `times` (not decreasing), row by row, starting from `start` at the first.
 /// `factors` multiply each gene's production.
 pub fn trajectory(
@@ -32,6 +40,7 @@ pub fn trajectory(
     start: &[f64],
     factors: &[f64],
     times: &[f64],
+    nudging: Option<Nudging>,
     control: &Control,
 ) -> Result<Outcome> {
     let present = (0..start.len()).filter(|&i| factors[i] != 0.0).collect();
@@ -51,7 +60,14 @@ pub fn trajectory(
             stepper.attempt(until, TRAJECTORY_TOLERANCE);
             steps += 1;
         }
+        let row = levels.len()..levels.len() + start.len();
         levels.extend(system.levels_of(&stepper.logs));
+        if let Some(Nudging { anchors, gains }) = nudging
+            && gains[row.clone()].iter().any(|&gain| gain > 0.0)
+        {
+            let moved = row.map(|i| levels[i] + gains[i] * (anchors[i] - levels[i]));
+            stepper.jump(system.logs_of(&moved.collect::<Vec<_>>(), factors));
+        }
     }
     Ok(Ok(levels))
 }

@@ -58,6 +58,16 @@ impl<'a> Stepper<'a> {
         for (&i, row) in self.moving.iter().zip(&self.tableau) {
             self.logs[i] = row[0];
         }
+        self.update_slopes();
+    }
+
+    /// Goes on from other levels.
+    pub fn jump(&mut self, logs: Vec<f64>) {
+        self.logs = logs;
+        self.update_slopes();
+    }
+
+    fn update_slopes(&mut self) {
         for (&i, slope) in self.moving.iter().zip(&mut self.slopes) {
             *slope = self.system.slope(i, &self.logs, self.factors[i]);
         }

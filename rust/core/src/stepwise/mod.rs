@@ -13,7 +13,7 @@ mod regression;
 mod response;
 mod search;
 
-pub use regression::{CONSTANTS, Design, Model, Settings, Target};
+pub use regression::{CONSTANTS, Design, Model, Prior, Settings, Target};
 pub use search::{Solution, search};
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! A small problem with a known answer, for tests and benchmarks.
 
-use super::{CONSTANTS, Model, Settings, Target};
+use super::{CONSTANTS, Model, Prior, Settings, Target};
 use crate::ssystem::Grid;
 
 pub const SERIES: usize = 10;
@@ -18,6 +18,7 @@ pub struct Example {
     weights: Vec<f64>,
     doses: Vec<f32>,
     candidates: Vec<u32>,
+    signs: Vec<i8>,
     costs: Vec<f64>,
 }
 
@@ -74,6 +75,7 @@ impl Example {
             positions,
             doses: [1.0; SERIES].into_iter().chain([0.5]).collect(),
             candidates: (0..genes as u32).collect(),
+            signs: vec![0; genes],
             costs: (0..CONSTANTS + genes)
                 .map(|slot| if slot < 3 { 0.0 } else { 10.0 })
                 .collect(),
@@ -82,6 +84,8 @@ impl Example {
 
     pub fn target(&self) -> Target<'_> {
         Target {
+            gene: 0,
+            signs: &self.signs,
             positions: &self.positions,
             observed: &self.observed,
             weights: &self.weights,
@@ -106,7 +110,13 @@ pub fn settings() -> Settings {
             positive,
             positive,
             free,
-        ],
+        ]
+        .map(|[mean, deviation, low, high]| Prior {
+            mean,
+            deviation,
+            low,
+            high,
+        }),
         max_regulators: 6,
         min_order: 0.05,
         tries: 3,

@@ -46,10 +46,19 @@ impl<'a> Design<'a> {
     }
 }
 
+/// A normal distribution that is cut off at two bounds.
+#[derive(Debug, Clone, Copy)]
+pub struct Prior {
+    pub mean: f64,
+    pub deviation: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
 #[derive(Debug, Clone)]
 pub struct Settings {
-    /// For each constant and then for any order: the prior's mean and deviation, and the bounds.
-    pub priors: [[f64; 4]; CONSTANTS + 1],
+    /// The prior of each constant, and then that of any order.
+    pub priors: [Prior; CONSTANTS + 1],
     pub max_regulators: usize,
     /// Smaller orders count as absent.
     pub min_order: f64,
@@ -61,6 +70,8 @@ pub struct Settings {
 /// One gene's data. Residuals are differences of `log2(x + shift)`.
 #[derive(Debug, Clone)]
 pub struct Target<'a> {
+    /// Its position among the inputs. A slot with this input is self-regulation.
+    pub gene: usize,
     /// Increasing, one for each observation.
     pub positions: &'a [u32],
     pub observed: &'a [f64],
@@ -75,6 +86,8 @@ pub struct Target<'a> {
     pub doses: &'a [f32],
     /// The input of each slot after the constants.
     pub inputs: &'a [u32],
+    /// The sign that each of those orders must have, or 0 if it may have either.
+    pub signs: &'a [i8],
     /// What each slot adds to the criterion: 0 if it is always in use, infinity if never.
     pub costs: &'a [f64],
     /// The lower bound of the saturation.
@@ -116,6 +129,7 @@ impl<'a> Regression<'a> {
         let lengths = [
             ("observed", target.observed.len(), target.positions.len()),
             ("weights", target.weights.len(), target.positions.len()),
+            ("signs", target.signs.len(), target.inputs.len()),
             ("doses", target.doses.len(), experiments),
             ("costs", target.costs.len(), CONSTANTS + target.inputs.len()),
         ];
@@ -150,13 +164,17 @@ impl<'a> Regression<'a> {
 
     /// The mean, the precision and the two bounds.
     pub fn prior(&self, slot: usize) -> (f64, f64, f64, f64) {
-        let [mean, deviation, low, high] = self.settings.priors[slot.min(CONSTANTS)];
-        let low = if slot == SATURATION {
-            self.target.least_saturation
-        } else {
-            low
+        let prior = self.settings.priors[slot.min(CONSTANTS)];
+        let sign = slot.checked_sub(CONSTANTS).map(|k| self.target.signs[k]);
+        let (low, high) = match sign {
+            None if slot == SATURATION => {
+                (self.target.least_saturation.min(prior.high), prior.high)
+            }
+            Some(1) => (0.0, prior.high),
+            Some(-1) => (prior.low, 0.0),
+            _ => (prior.low, prior.high),
         };
-        (mean, deviation.powi(-2), low, high)
+        (prior.mean, prior.deviation.powi(-2), low, high)
     }
 
     pub fn input(&self, slot: usize) -> usize {

@@ -14,6 +14,10 @@ const NUDGE: f32 = 1.0 / 256.0;
 const SMALLEST: f32 = 1e-9;
 /// Keeps the first value of a series that says nothing of it where it is.
 const START_RIDGE: f64 = 1e-6;
+/// Newton's method takes this many steps to the steady state of a gene that regulates itself.
+const NEWTON_STEPS: usize = 4;
+/// Those steps assume that self-activation leaves at least this share of the order of decay.
+const LEAST_RESTORING: f32 = 0.2;
 
 /// What a lane changes. All first values move in one lane, since series do not affect each other.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -128,6 +132,11 @@ fn predict<S: Simd>(
             }
         }
         let (rate, basal, saturation) = (constants[RATE], constants[BASAL], constants[SATURATION]);
+        // The gene's own data would explain its noise, so it regulates itself by its fitted level.
+        let is_own = |slot: usize| regression.input(slot) == target.gene;
+        let own = orders.iter().filter(|(slot, _)| is_own(*slot));
+        let own = own.fold(zero, |sum, &(_, order)| sum + order);
+        orders.retain(|&(slot, _)| !is_own(slot));
         let mut factors = Vec::with_capacity(orders.len());
         for &(slot, order) in &orders {
             factors.push((design.column(regression.input(slot)), order));
@@ -136,7 +145,7 @@ fn predict<S: Simd>(
         let equation = Equation {
             production: Term {
                 log_rate: rate + constants[LEVEL],
-                own: zero,
+                own,
                 factors,
             },
             degradation: Term {
@@ -170,10 +179,21 @@ fn predict<S: Simd>(
                 *sum = order.mul_add(input as f32, *sum);
             }
         }
-        for (level, &dose) in resting.iter_mut().zip(&target.doses[grid.series()..]) {
-            let power = exp2(simd, *level);
-            let made = (basal + power / power.mul_add(saturation, 1.0)) * dose;
-            *level = exp2(simd, log2(simd, made.max(SMALLEST)) / constants[DECAY]);
+        let seen = &design.values(target.gene)[grid.points()..];
+        let doses = &target.doses[grid.series()..];
+        let (decay, feedback) = (constants[DECAY], own.simd_ne(0.0).any_true());
+        for ((level, &dose), &seen) in resting.iter_mut().zip(doses).zip(seen) {
+            // Of several steady states, this finds the one near the data.
+            let mut log = S::f32s::splat(simd, seen as f32);
+            for _ in 0..if feedback { NEWTON_STEPS } else { 1 } {
+                let power = exp2(simd, own.mul_add(log, *level));
+                let bend = power.mul_add(saturation, 1.0);
+                let made = basal + power / bend;
+                let excess = log2(simd, (made * dose).max(SMALLEST)) - decay * log;
+                let restoring = decay - own * power / (bend * bend * made);
+                log += excess / restoring.max(decay * LEAST_RESTORING);
+            }
+            *level = exp2(simd, log);
         }
 
         let out = &mut logs[pass * width * positions.len()..];

@@ -61,6 +61,34 @@ fn limits_hold_against_the_data() {
 }
 
 #[test]
+fn a_given_sign_holds_against_the_data() {
+    let example = Example::new(GENES);
+    let design = Design::new(example.grid.clone(), 1, &example.inputs, GENES);
+    let target = Target {
+        signs: &[1; GENES],
+        ..example.target()
+    };
+    let (firsts, control) = ([unregulated()], Control::new(1).unwrap());
+    let found = search(
+        Level::new(),
+        &design,
+        &target,
+        &settings(),
+        &firsts,
+        &control,
+    )
+    .unwrap();
+    let orders: Vec<_> = found
+        .model
+        .terms
+        .iter()
+        .filter(|t| t.0 >= CONSTANTS)
+        .collect();
+    assert!(orders.iter().any(|term| term.0 == CONSTANTS + ORDERS[0].0));
+    assert!(orders.iter().all(|term| term.1 > 0.0), "{orders:?}");
+}
+
+#[test]
 fn a_cancelled_search_stops() {
     let control = Control::new(1).unwrap();
     control.cancel();

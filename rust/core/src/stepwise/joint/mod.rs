@@ -3,10 +3,12 @@
 //! The Jacobian is never formed. [`Tangent`] multiplies by it and by its transpose, and conjugate
 //! gradients solve the normal equations, with each gene's own equations as the preconditioner.
 
+mod linearise;
 mod solve;
 mod tangent;
 
-pub use solve::{Penalty, joint_step};
+pub use linearise::{Equation, Simulation, linearise};
+pub use solve::{Penalty, joint_step, variances};
 pub use tangent::{Courses, Steady, Structure, Tangent};
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ pub fn joint_step(
         .zip(penalty.at_bound)
         .map(|(g, side)| g * side <= 0.0)
         .collect();
-    let own = OwnEquations::new(tangent, penalty, &free);
+    let own = OwnEquations::new(tangent, penalty.precision, &free);
     let multiply = |vector: &[f64]| -> Vec<f64> {
         let single: Vec<_> = vector.iter().map(|&value| value as f32).collect();
         let product = tangent.backward(tangent.forward(&single));
@@ -78,9 +78,21 @@ pub fn joint_step(
     Ok((step, gain))
 }
 
+/// Each parameter's posterior variance if no gene affected another, or NaN if it has none.
+pub fn variances(tangent: &Tangent, precision: &[f64]) -> Vec<f64> {
+    let free = vec![true; precision.len()];
+    let own = OwnEquations::new(tangent, precision, &free);
+    let mut variances = Vec::with_capacity(tangent.parameters());
+    for (block, parameters) in own.blocks.iter().zip(&tangent.structure.parameters) {
+        let variance = |i: usize| block.as_ref().map_or(f64::NAN, |block| block.variance(i));
+        variances.extend((0..parameters.len()).map(variance));
+    }
+    variances
+}
+
 /// The normal equations as they would be if no gene affected another.
 struct OwnEquations<'a> {
-    tangent: &'a Tangent<'a>,
+    tangent: &'a Tangent,
     free: &'a [bool],
     /// For each gene's parameters.
     blocks: Vec<Option<Cholesky>>,
@@ -89,14 +101,14 @@ struct OwnEquations<'a> {
 }
 
 impl<'a> OwnEquations<'a> {
-    fn new(tangent: &'a Tangent<'a>, penalty: &Penalty, free: &'a [bool]) -> Self {
-        let mut diagonal = penalty.precision.to_vec();
+    fn new(tangent: &'a Tangent, precision: &[f64], free: &'a [bool]) -> Self {
+        let mut diagonal = precision.to_vec();
         let mut blocks = Vec::new();
         for (gene, parameters) in tangent.structure.parameters.iter().enumerate() {
             let (first, size) = (parameters.start, parameters.len());
             let gram = own_gram(tangent, gene, &mut diagonal);
             blocks.push(Cholesky::new(size, |i, j| match gram[i * size + j] {
-                entry if i == j => entry + penalty.precision[first + i],
+                entry if i == j => entry + precision[first + i],
                 entry if free[first + i] && free[first + j] => entry,
                 _ => 0.0,
             }));
@@ -142,7 +154,8 @@ fn own_gram(tangent: &Tangent, gene: usize, diagonal: &mut [f64]) -> Vec<f64> {
         for cut in cuts.clone() {
             if cut > cuts.start {
                 let [kept, _, by_parameter] = tangent.at_cut(cut);
-                let kept = f64::from(kept[gene]);
+                let carried = tangent.courses.carried[(cut - 1) * tangent.genes() + gene];
+                let kept = f64::from(kept[gene] * carried);
                 let pairs = effects.iter_mut().zip(&by_parameter[parameters.clone()]);
                 pairs.for_each(|(effect, &more)| *effect = kept * *effect + f64::from(more));
                 of_start *= kept;
@@ -152,7 +165,10 @@ fn own_gram(tangent: &Tangent, gene: usize, diagonal: &mut [f64]) -> Vec<f64> {
             add(&effects, weight);
         }
     }
-    for (state, &weight) in line(steady.weights, gene, steady.states).iter().enumerate() {
+    for (state, &weight) in line(&steady.weights, gene, steady.states)
+        .iter()
+        .enumerate()
+    {
         for (effect, k) in effects.iter_mut().zip(parameters.clone()) {
             *effect = steady.by_parameter[k * steady.states + state].into();
         }

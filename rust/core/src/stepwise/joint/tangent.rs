@@ -20,37 +20,40 @@ pub struct Structure {
 
 /// Each matrix has a line per cut. From one cut to the next, a gene's change `d` becomes
 /// `kept * d + sum(by_edge * d[regulator]) + sum(by_parameter * change of the parameter)`,
-/// with the coefficients of the later cut.
-#[derive(Debug, Clone)]
-pub struct Courses<'a> {
+/// with the coefficients of the later cut. A regulator's `d` is its mean over the step (Heun's
+/// method), without which the changes of an oscillator would spiral outwards.
+#[derive(Debug, Clone, Default)]
+pub struct Courses {
     pub cuts: Vec<Range<usize>>,
-    pub kept: &'a [f32],
-    pub by_edge: &'a [f32],
-    pub by_parameter: &'a [f32],
-    pub weights: &'a [f32],
+    /// The share of `d` that is left once a cut's levels have been nudged towards the data.
+    pub carried: Vec<f32>,
+    pub kept: Vec<f32>,
+    pub by_edge: Vec<f32>,
+    pub by_parameter: Vec<f32>,
+    pub weights: Vec<f32>,
 }
 
 /// Each matrix has a column per state, in which
 /// `d = sum(by_edge * d[regulator]) + sum(by_parameter * change of the parameter)`.
 #[derive(Debug, Clone)]
-pub struct Steady<'a> {
+pub struct Steady {
     pub states: usize,
-    pub by_edge: &'a [f32],
-    pub by_parameter: &'a [f32],
-    pub weights: &'a [f32],
+    pub by_edge: Vec<f32>,
+    pub by_parameter: Vec<f32>,
+    pub weights: Vec<f32>,
 }
 
 #[derive(Debug, Clone)]
-pub struct Tangent<'a> {
+pub struct Tangent {
     pub structure: Structure,
-    pub courses: Courses<'a>,
-    pub steady: Steady<'a>,
+    pub courses: Courses,
+    pub steady: Steady,
 }
 
 /// One value for each gene at each cut and in each steady state, laid out like the weights.
 pub type Levels = (Vec<f32>, Vec<f32>);
 
-impl Tangent<'_> {
+impl Tangent {
     pub fn genes(&self) -> usize {
         self.structure.parameters.len()
     }
@@ -65,6 +68,21 @@ impl Tangent<'_> {
         first..first + self.genes()
     }
 
+    /// Lays out values that have a line for each position as the weights are laid out.
+    pub fn split(&self, values: &[f64]) -> Levels {
+        let (timed, steady) = values.split_at(self.courses.weights.len());
+        let (genes, states) = (self.genes(), self.steady.states);
+        let by_gene = (0..steady.len()).map(|k| steady[k % states * genes + k / states] as f32);
+        (timed.iter().map(|&v| v as f32).collect(), by_gene.collect())
+    }
+
+    /// Undoes [`Self::split`].
+    pub fn by_position(&self, (mut timed, steady): Levels) -> Vec<f32> {
+        let (genes, states) = (self.genes(), self.steady.states);
+        timed.extend((0..steady.len()).map(|k| steady[k % genes * states + k / genes]));
+        timed
+    }
+
     /// The Jacobian times `change`.
     pub fn forward(&self, change: &[f32]) -> Levels {
         (self.follow_courses(change), self.follow_steady(change))
@@ -75,8 +93,8 @@ impl Tangent<'_> {
         let weigh = |levels: &mut [f32], weights: &[f32]| {
             levels.iter_mut().zip(weights).for_each(|(l, w)| *l *= w);
         };
-        weigh(&mut timed, self.courses.weights);
-        weigh(&mut steady, self.steady.weights);
+        weigh(&mut timed, &self.courses.weights);
+        weigh(&mut steady, &self.steady.weights);
         let mut pull = vec![0.0; self.starts(self.courses.cuts.len()).start];
         self.trace_courses(timed, &mut pull);
         self.trace_steady(steady, &mut pull);
@@ -87,50 +105,68 @@ impl Tangent<'_> {
     pub fn at_cut(&self, cut: usize) -> [&[f32]; 3] {
         let courses = &self.courses;
         [
-            line(courses.kept, cut, self.genes()),
-            line(courses.by_edge, cut, self.structure.regulators.len()),
-            line(courses.by_parameter, cut, self.parameters()),
+            line(&courses.kept, cut, self.genes()),
+            line(&courses.by_edge, cut, self.structure.regulators.len()),
+            line(&courses.by_parameter, cut, self.parameters()),
         ]
     }
 
     fn follow_courses(&self, change: &[f32]) -> Vec<f32> {
         let (structure, genes) = (&self.structure, self.genes());
         let mut levels = vec![0.0; self.courses.weights.len()];
+        let (mut from, mut rise) = (vec![0.0; genes], vec![0.0; genes]);
         for (course, cuts) in self.courses.cuts.iter().enumerate() {
             levels[cuts.start * genes..][..genes].copy_from_slice(&change[self.starts(course)]);
             for cut in cuts.clone().skip(1) {
                 let [kept, by_edge, by_parameter] = self.at_cut(cut);
                 let (before, now) = levels[(cut - 1) * genes..].split_at_mut(genes);
+                from.fill(0.0);
+                add_products(
+                    &mut from,
+                    line(&self.courses.carried, cut - 1, genes),
+                    before,
+                );
+                let passed = |gene: usize, changes: &[f32]| -> f32 {
+                    let effect = |edge: usize| by_edge[edge] * changes[structure.regulators[edge]];
+                    structure.edges[gene].clone().map(effect).sum()
+                };
                 for gene in 0..genes {
-                    let mut sum = kept[gene] * before[gene];
-                    for edge in structure.edges[gene].clone() {
-                        sum += by_edge[edge] * before[structure.regulators[edge]];
-                    }
-                    for k in structure.parameters[gene].clone() {
-                        sum += by_parameter[k] * change[k];
-                    }
-                    now[gene] = sum;
+                    let own = structure.parameters[gene].clone();
+                    let direct: f32 = own.map(|k| by_parameter[k] * change[k]).sum();
+                    now[gene] = kept[gene] * from[gene] + passed(gene, &from) + direct;
+                    rise[gene] = (now[gene] - from[gene]) / 2.0;
                 }
+                (0..genes).for_each(|gene| now[gene] += passed(gene, &rise));
             }
         }
         levels
     }
 
+    /// Runs `follow_courses` backwards, with every product transposed.
     fn trace_courses(&self, mut levels: Vec<f32>, pull: &mut [f32]) {
         let (structure, genes) = (&self.structure, self.genes());
+        let (mut from, mut rise) = (vec![0.0; genes], vec![0.0; genes]);
         for (course, cuts) in self.courses.cuts.iter().enumerate() {
             for cut in cuts.clone().skip(1).rev() {
                 let [kept, by_edge, by_parameter] = self.at_cut(cut);
                 let (before, now) = levels[(cut - 1) * genes..].split_at_mut(genes);
-                for gene in 0..genes {
-                    before[gene] += kept[gene] * now[gene];
+                let pass = |gene: usize, amount: f32, changes: &mut [f32]| {
                     for edge in structure.edges[gene].clone() {
-                        before[structure.regulators[edge]] += by_edge[edge] * now[gene];
+                        changes[structure.regulators[edge]] += by_edge[edge] * amount;
                     }
+                };
+                rise.fill(0.0);
+                from.fill(0.0);
+                (0..genes).for_each(|gene| pass(gene, now[gene] / 2.0, &mut rise));
+                for gene in 0..genes {
+                    let whole = now[gene] + rise[gene];
+                    from[gene] += kept[gene] * whole - rise[gene];
+                    pass(gene, whole, &mut from);
                     for k in structure.parameters[gene].clone() {
-                        pull[k] += by_parameter[k] * now[gene];
+                        pull[k] += by_parameter[k] * whole;
                     }
                 }
+                add_products(before, line(&self.courses.carried, cut - 1, genes), &from);
             }
             pull[self.starts(course)].copy_from_slice(line(&levels, cuts.start, genes));
         }
@@ -142,7 +178,7 @@ impl Tangent<'_> {
         for (gene, parameters) in structure.parameters.iter().enumerate() {
             for k in parameters.clone() {
                 let sums = &mut direct[gene * states..][..states];
-                let effects = line(steady.by_parameter, k, states);
+                let effects = line(&steady.by_parameter, k, states);
                 sums.iter_mut()
                     .zip(effects)
                     .for_each(|(sum, e)| *sum += e * change[k]);
@@ -153,7 +189,7 @@ impl Tangent<'_> {
             sums.copy_from_slice(line(&direct, gene, states));
             for edge in edges.clone() {
                 let regulator = line(&levels, structure.regulators[edge], states);
-                add_products(&mut sums, line(steady.by_edge, edge, states), regulator);
+                add_products(&mut sums, line(&steady.by_edge, edge, states), regulator);
             }
             let own = levels[gene * states..].iter_mut().zip(&sums);
             own.for_each(|(level, sum)| *level += RELAXATION * (sum - *level));
@@ -174,7 +210,7 @@ impl Tangent<'_> {
             }
             for edge in edges.clone() {
                 let regulator = &mut levels[structure.regulators[edge] * states..][..states];
-                add_products(regulator, line(steady.by_edge, edge, states), &passed);
+                add_products(regulator, line(&steady.by_edge, edge, states), &passed);
             }
         }
         direct
@@ -183,7 +219,7 @@ impl Tangent<'_> {
             .for_each(|(direct, level)| *direct += level);
         for (gene, parameters) in structure.parameters.iter().enumerate() {
             for k in parameters.clone() {
-                let effects = line(steady.by_parameter, k, states).iter();
+                let effects = line(&steady.by_parameter, k, states).iter();
                 pull[k] += effects
                     .zip(line(&direct, gene, states))
                     .map(|(e, d)| e * d)

@@ -9,8 +9,8 @@ use crate::{Control, random};
 const UNKNOWNS: usize = 12;
 
 /// Three genes in a loop, with courses of 4 and 3 cuts, and two steady states.
-fn tangent(numbers: &[f32]) -> Tangent<'_> {
-    let part = |index: usize, length: usize| &numbers[50 * index..][..length];
+fn tangent(numbers: &[f32]) -> Tangent {
+    let part = |index: usize, length: usize| numbers[50 * index..][..length].to_vec();
     Tangent {
         structure: Structure {
             parameters: vec![0..1, 1..4, 4..6],
@@ -19,6 +19,7 @@ fn tangent(numbers: &[f32]) -> Tangent<'_> {
         },
         courses: Courses {
             cuts: vec![0..4, 4..7],
+            carried: part(7, 21),
             kept: part(0, 21),
             by_edge: part(1, 21),
             by_parameter: part(2, 42),
@@ -68,8 +69,8 @@ fn the_step_is_that_of_the_dense_normal_equations() {
         .map(|k| flat(tangent.forward(&unit(k))))
         .collect();
     let weights = flat((
-        tangent.courses.weights.into(),
-        tangent.steady.weights.into(),
+        tangent.courses.weights.clone(),
+        tangent.steady.weights.clone(),
     ));
     let product =
         |a: &[f64], b: &[f64]| (0..a.len()).map(|i| a[i] * weights[i] * b[i]).sum::<f64>();

@@ -33,9 +33,9 @@ def unlagged_boosting(case: Case) -> pd.DataFrame:
     columns = {gene: column for column, gene in enumerate(question.regulators)}
     own = np.array([columns.get(gene, -1) for gene in question.targets])
     booster = Booster(Boosting(), "native", values[:, question.regulators], 0)
-    counts = booster.counts(
+    counts = booster.split_counts(
         values[:, question.targets], own, list(genes[question.targets]), _core.Control(1)
-    )[0]
+    )
     target, regulator = np.nonzero(counts)
     ends = {
         "regulator": genes[question.regulators[regulator]],

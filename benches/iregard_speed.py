@@ -16,14 +16,14 @@ from scipy.optimize import differential_evolution
 import regulode as rg
 from harness import command, print_table
 from regulode._core import Control, simd_levels
-from regulode.methods.iregard import Options
-from regulode.methods.iregard.problem import pose
+from regulode.methods.iregard import IregardOptions
+from regulode.methods.iregard.decoupling import pose
 from regulode.methods.powerlaw import prepare
 from regulode.notes import logger
 from regulode.synthetic import power_law_network, power_law_series
 
 GENES = 20
-OPTIONS = Options()
+OPTIONS = IregardOptions()
 POPULATION = 5 * (GENES + 3)
 TRIALS = GENES * POPULATION * (OPTIONS.generations + OPTIONS.refinement_generations)
 

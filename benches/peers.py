@@ -34,9 +34,9 @@ def xgboost(table: pd.DataFrame, regulators: list[str], targets: list[str]) -> p
     from xgboost import DMatrix, train
 
     from regulode.methods.boosting.on_xgboost import parameters
-    from regulode.methods.pfbnet import Options
+    from regulode.methods.pfbnet import PfbnetOptions
 
-    options = Options()
+    options = PfbnetOptions()
     z = (table - table.mean()) / table.std()
     earlier = z[regulators].groupby(table["series"])
     lagged = (earlier.shift(1) + options.decay * earlier.shift(2)).dropna()

@@ -19,7 +19,7 @@ Row = list[object]
 
 def share_trees() -> None:
     """Priors and weightings only reweigh split counts, so boost each problem once."""
-    boost, known = Booster.counts, {}
+    boost, known = Booster.split_counts, {}
 
     def counts(booster: Booster, responses: Any, *rest: Any) -> Any:
         key = (booster.engine, hash(booster.features.tobytes()), responses.tobytes())
@@ -27,7 +27,7 @@ def share_trees() -> None:
             known[key] = boost(booster, responses, *rest)
         return known[key]
 
-    Booster.counts = counts
+    Booster.split_counts = counts
 
 
 def run(data: Path, n: int, knockouts: bool = False, **options: Any) -> tuple[rg.Network, Any]:

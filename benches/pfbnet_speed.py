@@ -18,9 +18,9 @@ import xgboost
 from harness import command, print_table
 from regulode._core import simd_levels
 from regulode.api.reading import ask
+from regulode.methods.boosting.boosting_options import Boosting
 from regulode.methods.boosting.on_xgboost import parameters
-from regulode.methods.boosting.options import Boosting
-from regulode.methods.pfbnet import Options
+from regulode.methods.pfbnet import PfbnetOptions
 from regulode.methods.pfbnet.lags import lagged_rows
 from regulode.study import Question
 from regulode.synthetic import hill_network, time_series
@@ -32,7 +32,7 @@ MOST_WORK = 5e10
 
 def xgboost_cpu_seconds(question: Question, budget: float = 2.0) -> float:
     """What PFBNet's boosting of every target would take, from about ``budget`` seconds of it."""
-    rows = lagged_rows(question.study, question.study.values, Options())
+    rows = lagged_rows(question.study, question.study.values, PfbnetOptions())
     features, full = rows.accumulated[:, question.regulators], Boosting().trees
     trees = int(np.clip(1e7 / features.size, 5, full))
     targets = np.random.default_rng(0).permutation(question.targets)

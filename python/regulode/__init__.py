@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from regulode import plot as plot
     from regulode import synthetic as synthetic
     from regulode.api.fitting import fit as fit
-    from regulode.api.inference import infer as infer
+    from regulode.api.inferring import infer as infer
     from regulode.api.reading import read as read
     from regulode.api.saved_model import SSystem as SSystem
     from regulode.network import Network as Network
@@ -27,7 +27,7 @@ _HOMES = {
     "fit": "api.fitting",
     "Study": "study",
     "read": "api.reading",
-    "infer": "api.inference",
+    "infer": "api.inferring",
     "score": "scoring",
     "report": "reporting",
 }

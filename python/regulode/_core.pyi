@@ -1,5 +1,5 @@
-from collections.abc import Callable, Sequence
-from typing import TypedDict, final, type_check_only
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypedDict, final, type_check_only
 
 from regulode.types import Array
 
@@ -12,6 +12,8 @@ __all__ = [
     "Ranking",
     "__version__",
     "accumulate_lags",
+    "joint_step",
+    "read_columns",
     "sample_sparse",
     "search_structures",
     "simd_levels",
@@ -55,9 +57,14 @@ class CoupledSystem:
         control: Control | None,
     ) -> tuple[Array, tuple[str, int] | None]: ...
 
+def read_columns(
+    *, pieces: Iterable[bytes], delimiter: int, kinds: Sequence[str]
+) -> list[Array | dict[str, Any] | None] | None: ...
 def write_rows(
+    *,
     write: Callable[[bytes], object],
-    columns: Sequence[tuple[str, Array | tuple[list[str], Array]]],
+    prefixes: Sequence[str],
+    columns: Sequence[object],
     end: str,
     count: int,
 ) -> None: ...
@@ -65,20 +72,21 @@ def write_rows(
 @final
 class Ranking:
     def __new__(
-        cls, scores: Array, hits: Array, pairs: int, true_edges: int, sizes: Array | None = None
+        cls, *, scores: Array, hits: Array, pairs: int, true_edges: int, sizes: Array | None = None
     ) -> Ranking: ...
     def average_precision(self) -> float: ...
     def interpolated_precision(self) -> float: ...
     def auroc(self) -> float: ...
     def chance(self) -> float: ...
     def early_precision(self) -> float: ...
-    def confusion(self, top: int) -> tuple[float, float, float, float]: ...
-    def marks(self) -> tuple[list[int], list[int]]: ...
+    def confusion(self, top: int) -> dict[str, float]: ...
+    def marks(self) -> dict[str, Array]: ...
 
 @final
 class DecoupledGene:
     def __new__(
         cls,
+        *,
         times: list[list[float]],
         steps: int,
         target: list[float],
@@ -91,22 +99,23 @@ class DecoupledGene:
     def errors(self, candidates: Array, control: Control) -> Array: ...
     def predict(self, parameters: list[float], control: Control) -> list[float]: ...
     def evolve(
-        self, settings: dict[str, float], seed: int, key: int, share: float, control: Control
-    ) -> tuple[list[float], float]: ...
+        self, *, settings: dict[str, float], seed: int, key: int, share: float, control: Control
+    ) -> dict[str, Any]: ...
 
-def accumulate_lags(points: Array, lengths: list[int], lags: int, decay: float) -> Array: ...
+def accumulate_lags(*, points: Array, lengths: list[int], lags: int, decay: float) -> Array: ...
 
 @final
 class Design:
     def __new__(cls, features: Array) -> Design: ...
     def boost(
         self,
+        *,
         responses: Array,
         own: list[int],
         settings: object,
         seed: int,
         control: Control,
-    ) -> tuple[Array, Array]: ...
+    ) -> Array: ...
 
 @type_check_only
 class _Equations(TypedDict):

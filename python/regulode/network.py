@@ -10,6 +10,7 @@ import pandas as pd
 
 from regulode.errors import require
 from regulode.io.atomic import FilePath
+from regulode.io.writers import write_network
 from regulode.types import Array, Flags, Indices
 
 if TYPE_CHECKING:
@@ -74,8 +75,6 @@ class Network:
 
         Without ``format``, the end of the name decides. The record goes to ``<path>.run.json``.
         """
-        from regulode.io.networks.writers import write_network
-
         write_network(self, path, format)
 
     def to_networkx(self) -> "DiGraph":

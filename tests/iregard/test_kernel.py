@@ -37,7 +37,14 @@ def reference():
 def gene(steps):
     logs = np.hstack([regulators(series, times) for series, times in enumerate(TIMES)])
     times = [t.tolist() for t in TIMES]
-    return DecoupledGene(times, steps, np.log2(reference()).tolist(), logs.tolist(), DOSES, True)
+    return DecoupledGene(
+        times=times,
+        steps=steps,
+        target=np.log2(reference()).tolist(),
+        regulators=logs.tolist(),
+        dose=DOSES,
+        regulated_degradation=True,
+    )
 
 
 def misfit(steps):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 import regulode as rg
 from regulode._core import accumulate_lags
 from regulode.api.reading import ask
-from regulode.methods.pfbnet import Options
+from regulode.methods.pfbnet import PfbnetOptions
+from regulode.methods.pfbnet.knockout_scores import perturbation_effects
 from regulode.methods.pfbnet.lags import lagged_rows
-from regulode.methods.pfbnet.priors import perturbation_effects
 from regulode.methods.pfbnet.weighting import weigh
 from regulode.synthetic import hill_network, time_series
 
@@ -38,14 +38,14 @@ def test_lags_are_equation_5(lengths, lags, decay):
         for points in series
         for t in range(lags, len(points))
     ]
-    found = accumulate_lags(np.concatenate(series), lengths, lags, decay)
+    found = accumulate_lags(points=np.concatenate(series), lengths=lengths, lags=lags, decay=decay)
     np.testing.assert_allclose(found, np.reshape(expected, (-1, 3)), atol=1e-12)
 
 
 def test_each_replicate_is_a_row_with_the_earlier_means():
     levels = np.array([1.5, 2.5, 4.5, 5.5, 7.5, 10.5])
     study = rg.read(pd.DataFrame({"time": [0, 0, 1, 1, 2, 2], "A": levels, "B": levels**2}))
-    rows = lagged_rows(study, study.values, Options(decay=0.5))
+    rows = lagged_rows(study, study.values, PfbnetOptions(decay=0.5))
     gene, z = study.genes.index("A"), (levels - levels.mean()) / levels.std()
     expected = z[2:4].mean() + 0.5 * z[:2].mean()
     np.testing.assert_allclose(rows.accumulated[:, gene], [expected] * 2, rtol=1e-6)
@@ -66,7 +66,7 @@ def test_weights_follow_the_equations(small, weighting):
         w = (w * z) ** 2 / np.linalg.norm(w * z, axis=1, keepdims=True)
     expected = w * np.nanvar(np.where(own, np.nan, w), axis=1, keepdims=True)
     effects = perturbation_effects(question, question.study.values)
-    found = weigh(counts.astype(np.float32), effects, question, Options(weighting=weighting))
+    found = weigh(counts.astype(np.float32), effects, question, PfbnetOptions(weighting=weighting))
     np.testing.assert_allclose(found.T, expected, rtol=1e-4)
 
 
@@ -117,7 +117,7 @@ def test_too_few_rows_are_counted(small):
 
 
 def test_a_long_xgboost_run_mentions_the_native_engine(small, monkeypatch, capsys):
-    monkeypatch.setattr("regulode.methods.pfbnet.inference.LONG_CPU_SECONDS", 0)
+    monkeypatch.setattr("regulode.methods.pfbnet.subproblems.LONG_CPU_SECONDS", 0)
     infer(small.expression, "xgboost", trees=1)
     assert "engine native" in capsys.readouterr().err
 

@@ -1,4 +1,5 @@
 import json
+import pickle
 from itertools import permutations
 from math import log
 
@@ -141,3 +142,11 @@ def test_a_constant_score_is_chance_on_every_figure():
     scores = rg.score(edges.assign(score=0.1)[:61], gold[:61])
     assert [scores.aupr, scores.hub_aupr, scores.precision] == pytest.approx([scores.chance] * 3)
     assert [scores.auroc, scores.hub_auroc] == [0.5, 0.5]
+
+
+def test_scores_can_be_pickled():
+    edges = pd.DataFrame({"regulator": list("AAB"), "target": list("BCC"), "score": [3, 2, 1]})
+    scores = rg.score(edges, edges[["regulator", "target"]][::2])
+    copy = pickle.loads(pickle.dumps(scores))
+    assert dict(copy) == dict(scores)
+    assert copy.curves().equals(scores.curves())

@@ -24,7 +24,7 @@ _OPTIONS = {
 
 
 def evolution_options(command: Command) -> Command:
-    """Add the fields of `regulode.methods.iregard.Options`, each None unless given."""
+    """Add the fields of `regulode.methods.iregard.IregardOptions`, each None unless given."""
     for flag, (kind, text) in reversed(_OPTIONS.items()):
         option = click.option(flag, type=kind, default=None, help=f"iregard, regard: {text}")
         command = option(command)

@@ -48,8 +48,8 @@ def infer(output: str, file_format: str | None, **options: Any) -> None:
     """Rank who regulates whom, from the table EXPRESSION."""
     check_output(output, *options.values())
     choose_format(output, file_format)
-    from regulode.api import inference
+    from regulode.api import inferring
 
-    network = inference.infer(**options)
+    network = inferring.infer(**options)
     network.write(output, file_format)
     note(f"Wrote {len(network):,} edges to {output}.")

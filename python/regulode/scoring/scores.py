@@ -48,7 +48,8 @@ class Scores(Mapping[str, Any]):
     listed_pairs: int
     judged: str
     rule: Rule
-    _ranking: Ranking = field(kw_only=True)
+    _marks: dict[str, Indices] = field(kw_only=True)
+    """The ``pairs`` and ``hits`` so far, at each corner of the curves."""
 
     def __iter__(self) -> Iterator[str]:
         return (name for name in vars(self) if not name.startswith("_"))
@@ -101,7 +102,7 @@ class Scores(Mapping[str, Any]):
 
     def curves(self) -> pd.DataFrame:
         """``recall``, ``precision`` and ``false_positive_rate`` at each corner of the curves."""
-        pairs, hits = (np.array(counts[1:]) for counts in self._ranking.marks())
+        pairs, hits = self._marks["pairs"][1:], self._marks["hits"][1:]
         false = (pairs - hits) / (self.pairs - self.true_edges)
         columns = {"recall": hits / self.true_edges, "precision": hits / pairs}
         return pd.DataFrame({**columns, "false_positive_rate": false})
@@ -143,7 +144,8 @@ def score(
     if not len(scores):
         note(f"No edge of the list is among the pairs judged ({truth.basis}).")
     pairs, true_edges = int(truth.pairs_by_regulator().sum()), len(truth.edges)
-    ranking = Ranking(scores, verdicts.true[verdicts.judged].astype(np.uint32), pairs, true_edges)
+    hits = verdicts.true[verdicts.judged].astype(np.uint32)
+    ranking = Ranking(scores=scores, hits=hits, pairs=pairs, true_edges=true_edges)
     hubs = _hub_ranking(truth, verdicts.regulator[verdicts.judged], scores)
     area = Ranking.interpolated_precision if rule == "dream" else Ranking.average_precision
     if cutoff is not None:
@@ -153,24 +155,27 @@ def score(
         top = min(true_edges, int(np.count_nonzero(scores)))
     called = int(min(top, len(scores)))
     chance = ranking.chance()
+    sign_accuracy, sign_chance, signed_edges = _signs(network.columns["sign"], verdicts)
     return Scores(
-        area(ranking),
-        ranking.auroc(),
-        chance,
-        ranking.early_precision(),
-        ranking.early_precision() / chance,
-        area(hubs),
-        hubs.auroc(),
-        hubs.early_precision() / chance,
-        called,
-        *ranking.confusion(called),
-        *_signs(network.columns["sign"], verdicts),
-        true_edges,
-        pairs,
-        len(scores),
-        truth.basis,
-        rule,
-        _ranking=ranking,
+        aupr=area(ranking),
+        auroc=ranking.auroc(),
+        chance=chance,
+        early_precision=ranking.early_precision(),
+        early_precision_ratio=ranking.early_precision() / chance,
+        hub_aupr=area(hubs),
+        hub_auroc=hubs.auroc(),
+        hub_early_precision_ratio=hubs.early_precision() / chance,
+        called=called,
+        **ranking.confusion(called),
+        sign_accuracy=sign_accuracy,
+        sign_chance=sign_chance,
+        signed_edges=signed_edges,
+        true_edges=true_edges,
+        pairs=pairs,
+        listed_pairs=len(scores),
+        judged=truth.basis,
+        rule=rule,
+        _marks=ranking.marks(),
     )
 
 
@@ -180,7 +185,13 @@ def _hub_ranking(gold: Gold, regulator: Indices, scores: Floats) -> Ranking:
     sums = np.bincount(regulator, scores - scores.min(initial=0), len(sizes))
     # Rounded, so that the order of summing does not break a tie.
     means = (sums / (sums.max() or 1) / np.maximum(sizes, 1)).astype(np.float32).astype(np.float64)
-    return Ranking(means, hits.astype(np.uint32), sizes.sum(), hits.sum(), sizes.astype(np.uint32))
+    return Ranking(
+        scores=means,
+        hits=hits.astype(np.uint32),
+        pairs=sizes.sum(),
+        true_edges=hits.sum(),
+        sizes=sizes.astype(np.uint32),
+    )
 
 
 def _signs(claimed: Indices, verdicts: Verdicts) -> tuple[float | None, float | None, int]:

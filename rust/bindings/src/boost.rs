@@ -3,7 +3,7 @@
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use regulode::boost::{self, Params, Target, Usage};
+use regulode::boost::{self, Params, Target};
 use regulode::lag;
 
 use crate::control::Control;
@@ -12,6 +12,7 @@ use crate::error::to_python;
 type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 
 #[pyfunction]
+#[pyo3(signature = (*, points, lengths, lags, decay))]
 pub fn accumulate_lags<'py>(
     points: PyReadonlyArray2<'py, f64>,
     lengths: Vec<usize>,
@@ -51,6 +52,8 @@ impl Design {
         design.map(Self).map_err(to_python)
     }
 
+    /// Targets x features: how often each target's trees split on each feature.
+    #[pyo3(signature = (*, responses, own, settings, seed, control))]
     fn boost<'py>(
         &self,
         responses: PyReadonlyArray2<'py, f32>,
@@ -58,7 +61,7 @@ impl Design {
         settings: Settings,
         seed: u64,
         control: &Control,
-    ) -> PyResult<(Matrix<'py, f32>, Matrix<'py, f32>)> {
+    ) -> PyResult<Matrix<'py, f32>> {
         let (py, values) = (responses.py(), by_column(&responses));
         let columns = values.chunks(responses.shape()[0].max(1));
         let target = |(response, own)| Target {
@@ -77,15 +80,12 @@ impl Design {
             lambda: settings.reg_lambda,
             seed,
         };
-        let usage = control.run(py, |level, control| {
+        let splits = control.run(py, |level, control| {
             boost::boost(level, &self.0, &targets, &params, control)
         })?;
         let width = self.0.features;
-        let matrix = |field: fn(Usage) -> f32| {
-            Array2::from_shape_fn((targets.len(), width), |(i, j)| field(usage[i * width + j]))
-                .into_pyarray(py)
-        };
-        Ok((matrix(|u| u.splits as f32), matrix(|u| u.gain)))
+        let count = |(i, j)| splits[i * width + j] as f32;
+        Ok(Array2::from_shape_fn((targets.len(), width), count).into_pyarray(py))
     }
 }
 

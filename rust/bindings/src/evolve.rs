@@ -31,12 +31,20 @@ struct SettingsItems {
     restarts: bool,
 }
 
+/// Becomes a dictionary.
+#[derive(IntoPyObject)]
+struct Fittest {
+    parameters: Vec<f32>,
+    fitness: f64,
+}
+
 #[pyclass(frozen, module = "regulode._core")]
 pub struct DecoupledGene(Gene);
 
 #[pymethods]
 impl DecoupledGene {
     #[new]
+    #[pyo3(signature = (*, times, steps, target, regulators, dose, regulated_degradation))]
     fn new(
         times: Vec<Vec<f64>>,
         steps: usize,
@@ -77,6 +85,7 @@ impl DecoupledGene {
     }
 
     /// The fittest parameters and their regularised error. The run counts as `share` of a target.
+    #[pyo3(signature = (*, settings, seed, key, share, control))]
     fn evolve(
         &self,
         py: Python,
@@ -85,7 +94,7 @@ impl DecoupledGene {
         key: u64,
         share: f64,
         control: &Control,
-    ) -> PyResult<(Vec<f32>, f64)> {
+    ) -> PyResult<Fittest> {
         let settings = Settings {
             genes: settings.genes,
             population: settings.population,
@@ -105,7 +114,10 @@ impl DecoupledGene {
         control.run(py, |level, control| {
             let mut search = Search::new(level, &self.0, &settings, stream(seed, key))?;
             let best = search.run(|done| control.advance(done * share))?;
-            Ok((best.parameters, search.fitness(best.score)))
+            Ok(Fittest {
+                fitness: search.fitness(best.score),
+                parameters: best.parameters,
+            })
         })
     }
 }

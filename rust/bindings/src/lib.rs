@@ -2,6 +2,7 @@
 
 mod arrays;
 mod boost;
+mod columns;
 mod control;
 mod coupled;
 mod error;
@@ -28,6 +29,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<control::Control>()?;
     module.add_class::<evolve::DecoupledGene>()?;
     module.add_class::<metrics::Ranking>()?;
+    module.add_function(wrap_pyfunction!(columns::read_columns, module)?)?;
     module.add_function(wrap_pyfunction!(rows::write_rows, module)?)?;
     module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;
     module.add_class::<coupled::CoupledSystem>()?;

@@ -1,11 +1,27 @@
 //! Scoring against a known network.
 
-use numpy::PyReadonlyArray1;
+use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use regulode::metrics::{self, Count};
 
 use crate::arrays::RowMajor;
 use crate::error::to_python;
+
+/// Becomes a dictionary.
+#[derive(IntoPyObject)]
+struct Confusion {
+    sensitivity: f64,
+    specificity: f64,
+    precision: f64,
+    f_score: f64,
+}
+
+/// Becomes a dictionary.
+#[derive(IntoPyObject)]
+struct Marks<'py> {
+    pairs: Bound<'py, PyArray1<u64>>,
+    hits: Bound<'py, PyArray1<u64>>,
+}
 
 #[pyclass(frozen, module = "regulode._core")]
 pub struct Ranking(metrics::Ranking);
@@ -14,7 +30,7 @@ pub struct Ranking(metrics::Ranking);
 impl Ranking {
     /// Each score stands for `sizes` pairs (one, if absent), of which `hits` are true edges.
     #[new]
-    #[pyo3(signature = (scores, hits, pairs, true_edges, sizes=None))]
+    #[pyo3(signature = (*, scores, hits, pairs, true_edges, sizes=None))]
     fn new(
         py: Python<'_>,
         scores: PyReadonlyArray1<f64>,
@@ -56,13 +72,22 @@ impl Ranking {
     }
 
     /// Sensitivity, specificity, precision and F of the first `top` pairs.
-    fn confusion(&self, top: u64) -> (f64, f64, f64, f64) {
+    fn confusion(&self, top: u64) -> Confusion {
         let c = self.0.confusion(top);
-        (c.sensitivity, c.specificity, c.precision, c.f_score)
+        Confusion {
+            sensitivity: c.sensitivity,
+            specificity: c.specificity,
+            precision: c.precision,
+            f_score: c.f_score,
+        }
     }
 
     /// Pairs and true edges so far, at each corner of the curves.
-    fn marks(&self) -> (Vec<u64>, Vec<u64>) {
-        self.0.marks().iter().map(|m| (m.pairs, m.hits)).unzip()
+    fn marks<'py>(&self, py: Python<'py>) -> Marks<'py> {
+        let marks = self.0.marks();
+        Marks {
+            pairs: PyArray1::from_iter(py, marks.iter().map(|mark| mark.pairs)),
+            hits: PyArray1::from_iter(py, marks.iter().map(|mark| mark.hits)),
+        }
     }
 }

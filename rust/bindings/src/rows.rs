@@ -3,6 +3,7 @@
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
+use regulode::error::require;
 use regulode::rows::{self, Column};
 
 use crate::arrays::RowMajor;
@@ -13,7 +14,10 @@ pub enum Values<'py> {
     Single(PyReadonlyArray1<'py, f32>),
     Double(PyReadonlyArray1<'py, f64>),
     Integer(PyReadonlyArray1<'py, i64>),
-    Text(Vec<String>, PyReadonlyArray1<'py, u32>),
+    Text {
+        texts: Vec<String>,
+        codes: PyReadonlyArray1<'py, u32>,
+    },
 }
 
 impl Values<'_> {
@@ -22,23 +26,29 @@ impl Values<'_> {
             Self::Single(values) => Column::Single(values.row_major()?),
             Self::Double(values) => Column::Double(values.row_major()?),
             Self::Integer(values) => Column::Integer(values.row_major()?),
-            Self::Text(table, codes) => Column::Text(table, codes.row_major()?),
+            Self::Text { texts, codes } => Column::Text(texts, codes.row_major()?),
         })
     }
 }
 
 /// Calls `write` with the text of `count` rows, in pieces that fit the processor's cache.
+/// Each column is written after its prefix.
 #[pyfunction]
+#[pyo3(signature = (*, write, prefixes, columns, end, count))]
 pub fn write_rows(
     write: &Bound<'_, PyAny>,
-    columns: Vec<(String, Values<'_>)>,
+    prefixes: Vec<String>,
+    columns: Vec<Values<'_>>,
     end: &str,
     count: usize,
 ) -> PyResult<()> {
     const PIECE: usize = 4096;
     let py = write.py();
-    let columns = columns
+    let (wanted, found) = (columns.len(), prefixes.len());
+    require(found == wanted, "the number of prefixes", wanted, found).map_err(to_python)?;
+    let columns = prefixes
         .iter()
+        .zip(&columns)
         .map(|(prefix, values)| Ok((prefix.as_str(), values.column()?)))
         .collect::<PyResult<Vec<_>>>()?;
     for start in (0..count).step_by(PIECE) {

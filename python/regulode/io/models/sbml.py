@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from regulode.io.atomic import FilePath, atomic_write
-from regulode.io.networks.writers import NOT_XML
+from regulode.io.writers import NOT_XML
 from regulode.model import Model, Stimulus
 from regulode.study.times import SECONDS
 from regulode.types import Floats

@@ -11,17 +11,18 @@ from regulode._core import write_rows
 from regulode.errors import InputError
 from regulode.io.atomic import FilePath, atomic_write
 from regulode.io.formats import extension
-from regulode.io.networks.writers import Column, table_cell
 from regulode.io.tables.parsing import read_table
+from regulode.io.writers import Coded, Column, table_cell
 from regulode.model.scenario import positions
 
 
 def write_states(table: pd.DataFrame, path: FilePath) -> None:
     """TSV, or CSV if the name says so. A figure that does not exist leaves its cell empty."""
     separator = "," if extension(path) == "csv" else "\t"
-    columns = [(separator * bool(i), _cells(values)) for i, (_, values) in enumerate(table.items())]
+    columns = [_cells(values) for _, values in table.items()]
+    prefixes = [separator * bool(i) for i in range(len(columns))]
     parts = [(separator.join(map(table_cell, table.columns)) + "\n").encode()]
-    write_rows(parts.append, columns, "\n", len(table))
+    write_rows(write=parts.append, prefixes=prefixes, columns=columns, end="\n", count=len(table))
     text = b"".join(parts)
     with atomic_write(path) as file:
         file.write(gzip.compress(text, 1, mtime=0) if Path(path).suffix.lower() == ".gz" else text)
@@ -47,4 +48,4 @@ def _cells(values: pd.Series) -> Column:
         return np.ascontiguousarray(values, dtype=np.float64)
     codes, distinct = pd.factorize(values)
     texts = [table_cell(cell) if isinstance(cell, str) else str(cell) for cell in distinct]
-    return ["", *texts], (codes + 1).astype(np.uint32)
+    return Coded(["", *texts], (codes + 1).astype(np.uint32))

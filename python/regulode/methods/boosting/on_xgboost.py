@@ -6,7 +6,7 @@ import numpy as np
 import xgboost
 
 from regulode._core import Control
-from regulode.methods.boosting.options import Boosting
+from regulode.methods.boosting.boosting_options import Boosting
 from regulode.types import Floats
 
 SHUFFLES = 40
@@ -28,13 +28,13 @@ def boost_target(
     random: np.random.Generator,
     control: Control,
 ) -> Floats:
-    """Split counts and summed gains, as 2 x regulators."""
-    usage = np.zeros((2, features.shape[1]))
+    """The number of splits on each regulator."""
+    counts = np.zeros(features.shape[1])
     known = np.isfinite(response)
     features, response = features[known], response[known]
     columns = np.flatnonzero(np.arange(features.shape[1]) != own)
     if not (len(columns) and len(response)):
-        return usage
+        return counts
 
     margin = np.zeros_like(response)
     for run in range(min(SHUFFLES, options.trees)):
@@ -47,7 +47,6 @@ def boost_target(
             model.update(matrix, tree)
             control.advance(1 / options.trees)
         margin = model.predict(matrix, output_margin=True)
-        for totals, kind in zip(usage, ("weight", "total_gain"), strict=True):
-            for feature, value in model.get_score(importance_type=kind).items():
-                totals[columns[int(feature.removeprefix("f"))]] += value
-    return usage
+        for feature, value in model.get_score(importance_type="weight").items():
+            counts[columns[int(feature.removeprefix("f"))]] += value
+    return counts

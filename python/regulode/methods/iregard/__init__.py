@@ -1,21 +1,21 @@
 """iREGARD and REGARD: an S-System for each gene, found by differential evolution.
 
-docs/methods/iregard.md describes them. `problem` poses one gene's problem to the Rust search,
-`search` runs all genes, and `results` turns the parameters into edges or a model.
+docs/methods/iregard.md describes them. `decoupling` poses one gene's problem to the Rust search,
+`searches` runs all genes, and `kinetic_orders` turns the parameters into edges or a model.
 """
 
 from regulode.methods.citations import IREGARD_PAPER
 from regulode.methods.interface import FitMethod, InferenceMethod
-from regulode.methods.iregard.options import Options, RegardOptions
-from regulode.methods.iregard.results import fit, infer
-from regulode.methods.iregard.search import cost
+from regulode.methods.iregard.iregard_options import IregardOptions, RegardOptions
+from regulode.methods.iregard.kinetic_orders import fit, infer
+from regulode.methods.iregard.searches import cost
 
-__all__ = ["IREGARD", "IREGARD_FIT", "REGARD", "REGARD_FIT", "Options", "RegardOptions"]
+__all__ = ["IREGARD", "IREGARD_FIT", "REGARD", "REGARD_FIT", "IregardOptions", "RegardOptions"]
 
 
 def _records(
-    name: str, options: type[Options], origin: str
-) -> tuple[InferenceMethod[Options], FitMethod[Options]]:
+    name: str, options: type[IregardOptions], origin: str
+) -> tuple[InferenceMethod[IregardOptions], FitMethod[IregardOptions]]:
     """One search serves both `infer` and `fit`."""
     inference = InferenceMethod(
         name=name,
@@ -39,7 +39,7 @@ def _records(
     )
 
 
-IREGARD, IREGARD_FIT = _records("iregard", Options, "iREGARD (Chowdhury et al. 2014)")
+IREGARD, IREGARD_FIT = _records("iregard", IregardOptions, "iREGARD (Chowdhury et al. 2014)")
 REGARD, REGARD_FIT = _records(
     "regard", RegardOptions, "REGARD, as described by Chowdhury et al. (2014)"
 )

@@ -2,14 +2,14 @@
 
 from regulode.methods.citations import PFBNET_PAPER, XGBOOST_PAPER
 from regulode.methods.interface import InferenceMethod
-from regulode.methods.pfbnet.inference import cost, infer, notes
-from regulode.methods.pfbnet.options import Options
+from regulode.methods.pfbnet.pfbnet_options import PfbnetOptions
+from regulode.methods.pfbnet.subproblems import cost, infer, notes
 
-__all__ = ["PFBNET", "Options"]
+__all__ = ["PFBNET", "PfbnetOptions"]
 
 PFBNET = InferenceMethod(
     name="pfbnet",
-    options=Options,
+    options=PfbnetOptions,
     revision=1,
     summary="is PFBNet (Che et al. 2020): it predicts each gene from the recent past of the "
     "candidate regulators with boosted trees (Chen and Guestrin 2016), and ranks an edge by its "

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode._core import accumulate_lags
-from regulode.methods.pfbnet.options import Options
+from regulode.methods.pfbnet.pfbnet_options import PfbnetOptions
 from regulode.study import Study
 from regulode.study.means import fill_gaps, mean_of, replicate_means
 from regulode.types import Floats
@@ -25,7 +25,7 @@ def count_rows(study: Study, lags: int) -> int:
     return sum(len(replicates) for course in study.courses for replicates in course.samples[lags:])
 
 
-def lagged_rows(study: Study, values: Floats, options: Options) -> LaggedRows:
+def lagged_rows(study: Study, values: Floats, options: PfbnetOptions) -> LaggedRows:
     """Each replicate that has k earlier times in its course is a row. Genes are z-scored first."""
     in_courses = np.unique(np.concatenate([r for c in study.courses for r in c.samples]))
     values = values / np.fmax.reduce(np.abs(values), axis=0).clip(1e-300)  # squares stay in range
@@ -37,7 +37,9 @@ def lagged_rows(study: Study, values: Floats, options: Options) -> LaggedRows:
 
     means = np.concatenate([fill_gaps(replicate_means(z, c.samples)) for c in study.courses])
     lengths = [len(course.times) for course in study.courses]
-    accumulated = accumulate_lags(means, lengths, options.lags, options.decay)
+    accumulated = accumulate_lags(
+        points=means, lengths=lengths, lags=options.lags, decay=options.decay
+    )
     predicted = [rows for course in study.courses for rows in course.samples[options.lags :]]
     responses = z[np.concatenate(predicted)]
     return LaggedRows(

@@ -5,8 +5,8 @@ All matrices are targets x regulators, and are changed in place, as a genome's i
 
 import numpy as np
 
-from regulode.methods.pfbnet.options import Options
-from regulode.methods.pfbnet.priors import Effects
+from regulode.methods.pfbnet.knockout_scores import Effects
+from regulode.methods.pfbnet.pfbnet_options import PfbnetOptions
 from regulode.study import Question
 from regulode.types import Floats, Indices
 
@@ -14,7 +14,9 @@ FEWEST_POOLED_TARGETS = 10
 """Terms that pool over targets drop out for a shorter list of targets."""
 
 
-def weigh(counts: Floats, effects: list[Effects], question: Question, options: Options) -> Floats:
+def weigh(
+    counts: Floats, effects: list[Effects], question: Question, options: PfbnetOptions
+) -> Floats:
     """Turn ``counts`` into scores."""
     targets = len(question.targets)
     pooled = targets >= max(4, min(FEWEST_POOLED_TARGETS, len(question.study.genes)))

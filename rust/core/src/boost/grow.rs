@@ -7,7 +7,7 @@ use super::sample::Sample;
 use super::scan::{Scan, Slot};
 use super::tree::{LEAST_GAIN, Totals, Tree};
 use super::walk::{Row, SLOTS};
-use super::{Design, Params, Target, Usage};
+use super::{Design, Params, Target};
 use crate::{Control, Result};
 
 /// The node of a row whose response is missing, and of every row in a lane without a target.
@@ -73,17 +73,17 @@ impl<'a, S: Simd> Workspace<'a, S> {
         }
     }
 
-    /// Adds one tree to each lane, and its splits to `usage` (lanes x features).
+    /// Adds one tree to each lane, and its splits to `counts` (lanes x features).
     pub fn add_tree(
         &mut self,
         sample: &Sample,
         lanes: &mut Lanes<S>,
-        usage: &mut [Usage],
+        counts: &mut [u32],
     ) -> Result<()> {
         grow(self.simd, self, sample, lanes)?;
-        let tallies = usage.chunks_mut(self.design.features);
-        for (lane, (tree, usage)) in self.trees.iter_mut().zip(tallies).enumerate() {
-            tree.finish(self.params, usage, &mut self.steps);
+        let tallies = counts.chunks_mut(self.design.features);
+        for (lane, (tree, counts)) in self.trees.iter_mut().zip(tallies).enumerate() {
+            tree.finish(self.params, counts, &mut self.steps);
             for (residual, node) in lanes.residuals.iter_mut().zip(&self.nodes) {
                 residual[lane] -= self.steps.get(node[lane] as usize).unwrap_or(&0.0);
             }

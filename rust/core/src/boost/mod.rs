@@ -3,7 +3,7 @@
 //! The trees are those of XGBoost's `exact` method under squared error. What makes it fast is that
 //! each SIMD lane holds another target: all lanes walk a feature's sorted rows together. Lanes
 //! share each tree's sample of rows and features, which depends on the seed and the tree's number
-//! alone, so a target's result does not depend on its neighbours. Only counts and gains are kept.
+//! alone, so a target's result does not depend on its neighbours. Only the counts of splits are kept.
 
 mod design;
 mod grow;
@@ -60,36 +60,28 @@ pub struct Target<'a> {
     pub own: Option<usize>,
 }
 
-/// How one target's trees used one feature.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Usage {
-    pub splits: u32,
-    /// The summed fall in squared error at those splits.
-    pub gain: f32,
-}
-
-/// Boosts each target, and returns the usage of each feature as a targets x features matrix.
+/// Boosts each target, and returns its number of splits on each feature, as a targets x features matrix.
 pub fn boost(
     level: Level,
     design: &Design,
     targets: &[Target],
     params: &Params,
     control: &Control,
-) -> Result<Vec<Usage>> {
+) -> Result<Vec<u32>> {
     for target in targets {
         let length = target.response.len();
         require(length == design.rows, "responses", design.rows, length)?;
     }
-    let mut usage = vec![Usage::default(); targets.len() * design.features];
+    let mut counts = vec![0; targets.len() * design.features];
     let share = targets.len().div_ceil(rayon::current_num_threads());
     let size = share
         .next_multiple_of(MOST_LANES)
         .clamp(MOST_LANES, TARGETS_PER_TASK);
-    let tasks = usage.par_chunks_mut(size * design.features);
+    let tasks = counts.par_chunks_mut(size * design.features);
     tasks.zip(targets.par_chunks(size)).try_for_each(
-        |(usage, targets)| dispatch!(level, simd => fit(simd, design, targets, params, usage, control)),
+        |(counts, targets)| dispatch!(level, simd => fit(simd, design, targets, params, counts, control)),
     )?;
-    Ok(usage)
+    Ok(counts)
 }
 
 fn fit<S: Simd>(
@@ -97,7 +89,7 @@ fn fit<S: Simd>(
     design: &Design,
     targets: &[Target],
     params: &Params,
-    usage: &mut [Usage],
+    counts: &mut [u32],
     control: &Control,
 ) -> Result<()> {
     let width = S::f32s::LEN;
@@ -109,9 +101,9 @@ fn fit<S: Simd>(
     let mut sample = Sample::default();
     for tree in 0..params.trees {
         sample.draw(design, params, tree);
-        let tallies = usage.chunks_mut(width * design.features);
-        for (lanes, usage) in groups.iter_mut().zip(tallies) {
-            workspace.add_tree(&sample, lanes, usage)?;
+        let tallies = counts.chunks_mut(width * design.features);
+        for (lanes, counts) in groups.iter_mut().zip(tallies) {
+            workspace.add_tree(&sample, lanes, counts)?;
         }
         control.advance(targets.len() as f64 / params.trees as f64)?;
     }

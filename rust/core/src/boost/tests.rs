@@ -1,5 +1,7 @@
 //! The engine against a plain recursive booster in `f64`, given the same samples.
 
+use std::collections::VecDeque;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::RngExt;
@@ -19,6 +21,19 @@ const PARAMS: Params = Params {
     lambda: 0.0,
     seed: 1,
 };
+
+/// The engine divides by the processor's approximate reciprocal, which has 12 bits on x86 and 8 on
+/// ARM. It may take either of two splits whose gains are closer than this.
+const TOLERANCE: f64 = if cfg!(target_arch = "aarch64") {
+    1e-2
+} else {
+    1e-3
+};
+const MOST_TRIES: usize = 5000;
+
+fn nearly_equal(a: f64, b: f64) -> bool {
+    (a - b).abs() <= TOLERANCE * a.max(b)
+}
 
 /// Features that take `distinct` values, and responses that depend on two of them.
 fn problem(rows: usize, features: usize, distinct: u32, seed: u64) -> (Design, Vec<Vec<f32>>) {
@@ -41,7 +56,11 @@ struct Oracle<'a> {
     own: Option<usize>,
     sample: Sample,
     residuals: Vec<f64>,
-    usage: Vec<Usage>,
+    counts: Vec<u32>,
+    /// Which option to take at each near tie. Past its end, the first is taken.
+    choices: &'a [usize],
+    /// The number of options at each near tie so far.
+    ties: Vec<usize>,
 }
 
 impl Oracle<'_> {
@@ -49,10 +68,18 @@ impl Oracle<'_> {
         sum * sum / (rows as f64 + f64::from(self.params.lambda))
     }
 
-    /// The gain, feature and threshold; of equal splits the last, as in the engine.
-    fn best_split(&self, sampled: &[usize]) -> Option<(f64, usize, f32)> {
+    fn choose(&mut self, options: usize) -> usize {
+        if options == 1 {
+            return 0;
+        }
+        self.ties.push(options);
+        self.choices.get(self.ties.len() - 1).copied().unwrap_or(0)
+    }
+
+    /// The gain, feature and threshold of the best split, or of one that nearly ties with it.
+    fn best_split(&mut self, sampled: &[usize]) -> Option<(f64, usize, f32)> {
         let total: f64 = sampled.iter().map(|&row| self.residuals[row]).sum();
-        let (mut best, least) = (None, self.params.min_leaf() as usize);
+        let (mut splits, least) = (Vec::new(), self.params.min_leaf() as usize);
         for feature in self.sample.features.iter().map(|&f| f as usize) {
             let column = self.design.column(feature);
             let mut sorted = sampled.to_vec();
@@ -65,13 +92,21 @@ impl Oracle<'_> {
                 let gain = self.score(sum, left) + self.score(total - sum, right)
                     - self.score(total, sorted.len());
                 let allowed = Some(feature) != self.own && below < above;
-                let to_beat = best.map_or(1e-6, |(gain, _, _)| gain - 1e-9);
-                if allowed && left.min(right) >= least && gain > to_beat {
-                    best = Some((gain, feature, (below + above) / 2.0));
+                if allowed && left.min(right) >= least && gain > 1e-6 {
+                    splits.push((gain, feature, (below + above) / 2.0));
                 }
             }
         }
-        best
+        splits.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let best = splits.first()?.0;
+        splits.retain(|split| nearly_equal(split.0, best));
+        Some(splits[self.choose(splits.len())])
+    }
+
+    fn survives_pruning(&mut self, gain: f64) -> bool {
+        let gamma = f64::from(self.params.gamma);
+        let overturned = gamma > 0.0 && nearly_equal(gain, gamma) && self.choose(2) == 1;
+        (gain >= gamma) != overturned
     }
 
     /// Grows and prunes a subtree, sets its rows' steps, and says whether its root is split.
@@ -85,9 +120,8 @@ impl Oracle<'_> {
             let (left, right): (Vec<_>, Vec<_>) =
                 rows.iter().partition(|&&r| column[r] < threshold);
             let below = self.grow(&left, depth + 1, steps) | self.grow(&right, depth + 1, steps);
-            if below || gain >= f64::from(self.params.gamma) {
-                self.usage[feature].splits += 1;
-                self.usage[feature].gain += gain as f32;
+            if below || self.survives_pruning(gain) {
+                self.counts[feature] += 1;
                 return true;
             }
         }
@@ -101,14 +135,21 @@ impl Oracle<'_> {
     }
 }
 
-fn oracle(design: &Design, target: &Target, params: &Params) -> Vec<Usage> {
+fn oracle<'a>(
+    design: &'a Design,
+    target: &Target,
+    params: &'a Params,
+    choices: &'a [usize],
+) -> Oracle<'a> {
     let mut oracle = Oracle {
         design,
         params,
         own: target.own,
         sample: Sample::default(),
         residuals: target.response.iter().map(|&y| f64::from(y)).collect(),
-        usage: vec![Usage::default(); design.features],
+        counts: vec![0; design.features],
+        choices,
+        ties: Vec::new(),
     };
     let known = |row: &usize| target.response[*row].is_finite();
     let rows: Vec<usize> = (0..design.rows).filter(known).collect();
@@ -120,10 +161,30 @@ fn oracle(design: &Design, target: &Target, params: &Params) -> Vec<Usage> {
             *residual -= f64::from(params.eta) * step;
         }
     }
-    oracle.usage
+    oracle
 }
 
-fn run(level: Level, design: &Design, targets: &[Target], params: &Params) -> Vec<Usage> {
+/// Whether some way of settling the near ties gives exactly these counts.
+fn explains(design: &Design, target: &Target, params: &Params, counts: &[u32]) -> bool {
+    let mut untried = VecDeque::from([Vec::new()]);
+    for _ in 0..MOST_TRIES {
+        let Some(choices) = untried.pop_front() else {
+            break;
+        };
+        let oracle = oracle(design, target, params, &choices);
+        if oracle.counts == counts {
+            return true;
+        }
+        for (tie, &options) in oracle.ties.iter().enumerate().skip(choices.len()) {
+            let mut earlier = choices.clone();
+            earlier.resize(tie, 0);
+            untried.extend((1..options).map(|option| [&earlier[..], &[option]].concat()));
+        }
+    }
+    false
+}
+
+fn run(level: Level, design: &Design, targets: &[Target], params: &Params) -> Vec<u32> {
     boost(level, design, targets, params, &Control::new(1).unwrap()).unwrap()
 }
 
@@ -138,23 +199,37 @@ fn targets(responses: &[Vec<f32>]) -> Vec<Target<'_>> {
         .collect()
 }
 
-/// Gains are rounded, so a near tie can go the other way and change the trees after it. Most
-/// targets must match split for split all the same.
+/// Every target must match split for split, once near ties are settled as the engine settled them.
 fn assert_matches(design: &Design, responses: &[Vec<f32>], params: &Params) {
     let targets = targets(responses);
-    let expected: Vec<_> = targets.iter().map(|t| oracle(design, t, params)).collect();
-    assert!(expected.iter().flatten().any(|usage| usage.splits > 0));
-    let close = |(a, b): (&Usage, &Usage)| {
-        a.splits == b.splits && (a.gain - b.gain).abs() <= 0.01 * b.gain + 0.01
-    };
     for (name, level) in levels() {
-        let usage = run(level, design, &targets, params);
-        let pairs = usage.chunks(design.features).zip(&expected);
-        let same = pairs.filter(|(a, b)| a.iter().zip(*b).all(close)).count();
-        assert!(
-            3 * same >= 2 * targets.len(),
-            "{name}: {same} targets match"
-        );
+        let counts = run(level, design, &targets, params);
+        assert!(counts.iter().any(|&splits| splits > 0));
+        for (i, counts) in counts.chunks(design.features).enumerate() {
+            let explained = explains(design, &targets[i], params, counts);
+            assert!(explained, "{name}: target {i} has the splits {counts:?}");
+        }
+    }
+}
+
+#[test]
+fn the_oracle_rejects_trees_grown_on_other_terms() {
+    let (design, responses) = problem(100, 5, 1 << 20, 8);
+    let (targets, params) = (targets(&responses[..4]), Params { trees: 3, ..PARAMS });
+    for other in [
+        Params { eta: 0.6, ..params },
+        Params {
+            lambda: 2.0,
+            ..params
+        },
+        Params {
+            min_child_weight: 5.0,
+            ..params
+        },
+    ] {
+        let counts = run(Level::new(), &design, &targets, &other);
+        let mut pairs = targets.iter().zip(counts.chunks(design.features));
+        assert!(!pairs.all(|(target, counts)| explains(&design, target, &params, counts)));
     }
 }
 
@@ -238,8 +313,8 @@ fn a_target_does_not_depend_on_its_neighbours() {
     let targets = targets(&responses);
     for (_, level) in levels() {
         let together = run(level, &design, &targets, &PARAMS);
-        for (target, usage) in targets.iter().zip(together.chunks(design.features)) {
-            assert_eq!(run(level, &design, &[*target], &PARAMS), usage);
+        for (target, counts) in targets.iter().zip(together.chunks(design.features)) {
+            assert_eq!(run(level, &design, &[*target], &PARAMS), counts);
         }
     }
 }

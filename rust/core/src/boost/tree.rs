@@ -1,6 +1,6 @@
 //! One target's current tree: which nodes are still open, pruning, and the leaves' values.
 
-use super::{Params, Usage};
+use super::Params;
 
 /// XGBoost makes no split that gains less.
 pub const LEAST_GAIN: f32 = 1e-6;
@@ -81,10 +81,10 @@ impl Tree {
         left
     }
 
-    /// Prunes, adds the remaining splits to `usage`, and puts each node's step in `steps`.
+    /// Prunes, adds the remaining splits to `counts`, and puts each node's step in `steps`.
     ///
     /// As in XGBoost, a split that gains less than gamma stays if a split below it stays.
-    pub fn finish(&mut self, params: &Params, usage: &mut [Usage], steps: &mut Vec<f32>) {
+    pub fn finish(&mut self, params: &Params, counts: &mut [u32], steps: &mut Vec<f32>) {
         for node in (0..self.nodes.len()).rev() {
             if let Some(split) = self.nodes[node].split {
                 let below = self.nodes[split.left].kept || self.nodes[split.left + 1].kept;
@@ -99,10 +99,7 @@ impl Tree {
         }));
         for (position, node) in self.nodes.iter().enumerate() {
             match node.split {
-                Some(split) if node.kept => {
-                    usage[split.feature].splits += 1;
-                    usage[split.feature].gain += split.gain;
-                }
+                Some(split) if node.kept => counts[split.feature] += 1,
                 Some(split) => {
                     let step = steps[position];
                     steps[split.left..][..2].fill(step);

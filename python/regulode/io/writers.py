@@ -1,12 +1,13 @@
-"""Writes a `Network` in the formats that other tools read."""
+"""Writes edges in the formats that other tools read, and cells that stay text."""
 
 import gzip
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from html import escape
 from pathlib import Path
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -16,13 +17,39 @@ from regulode.errors import InputError
 from regulode.io.atomic import FilePath, atomic_write
 from regulode.io.formats import choose_format, extension
 from regulode.io.records import Fingerprint, write_record
-from regulode.network import Network
-from regulode.types import Array
+from regulode.types import Array, Indices
 
 Write = Callable[[bytes], object]
 Spell = Callable[[str], str]
-Column = Array | tuple[list[str], Array]
-"""Numbers; or a table of strings, and for each edge a position in it."""
+
+
+class Coded(NamedTuple):
+    """A column of text: its distinct ``texts``, and for each row a uint32 position among them."""
+
+    texts: list[str]
+    codes: Array
+
+
+Column = Array | Coded
+
+
+class Edges(Protocol):
+    """What is written of a `Network`."""
+
+    @property
+    def genes(self) -> tuple[str, ...]: ...
+    @property
+    def regulator(self) -> Indices: ...
+    @property
+    def target(self) -> Indices: ...
+    @property
+    def columns(self) -> Mapping[str, Array]: ...
+    @property
+    def record(self) -> Mapping[str, Any]: ...
+    @property
+    def connected(self) -> Indices: ...
+    def __len__(self) -> int: ...
+
 
 INTERACTIONS = ("represses", "regulates", "activates")
 """The words for the signs -1, 0 and 1."""
@@ -37,7 +64,7 @@ _NEEDS_QUOTES = re.compile('[\t\r\n",;]')
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_network(network: Network, path: FilePath, format: str | None = None) -> None:
+def write_network(network: Edges, path: FilePath, format: str | None = None) -> None:
     """Write the edges to ``path``, whole or not at all, and the record of their run beside them.
 
     Without ``format``, the end of the name decides. A name that ends in ``.gz`` is compressed.
@@ -66,7 +93,7 @@ def table_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _write_table(network: Network, write: Write, format: str, separator: str) -> None:
+def _write_table(network: Edges, write: Write, format: str, separator: str) -> None:
     names = ["score"] if format in _THREE_COLUMNS else list(network.columns)
     if header := _THREE_COLUMNS.get(format, ("regulator", "target", *names)):
         write((separator.join(map(table_cell, header)) + "\n").encode())
@@ -74,17 +101,17 @@ def _write_table(network: Network, write: Write, format: str, separator: str) ->
     _write_separated(write, [*_ends(network, table_cell), *values], separator, len(network))
 
 
-def _write_sif(network: Network, write: Write) -> None:
+def _write_sif(network: Edges, write: Write) -> None:
     regulator, target = _ends(network, partial(_permitted, re.compile("[\t\r\n]"), "SIF"))
     _write_separated(write, [regulator, _interaction(network), target], "\t", len(network))
 
 
 def _write_separated(write: Write, columns: Sequence[Column], separator: str, count: int) -> None:
-    prefixed = [(separator if i else "", column) for i, column in enumerate(columns)]
-    write_rows(write, prefixed, "\n", count)
+    prefixes = [separator if i else "" for i in range(len(columns))]
+    write_rows(write=write, prefixes=prefixes, columns=columns, end="\n", count=count)
 
 
-def _write_graphml(network: Network, write: Write) -> None:
+def _write_graphml(network: Edges, write: Write) -> None:
     """Cytoscape labels nodes by their ``name``, and styles edges by their ``interaction``."""
     columns = {name: _column(values, _xml) for name, values in network.columns.items()}
     columns["interaction"] = _interaction(network)
@@ -93,17 +120,22 @@ def _write_graphml(network: Network, write: Write) -> None:
         '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">',
         '<key id="name" for="node" attr.name="name" attr.type="string"/>',
     ]
-    regulator, target = _ends(network, _xml)
-    parts = [('<edge source="', regulator), ('" target="', target)]
+    prefixes = ['<edge source="', '" target="']
     for i, (name, column) in enumerate(columns.items()):
-        kind = "string" if isinstance(column, tuple) else _GRAPHML_TYPES[column.dtype.kind]
+        kind = "string" if isinstance(column, Coded) else _GRAPHML_TYPES[column.dtype.kind]
         lines.append(f'<key id="e{i}" for="edge" attr.name="{_xml(name)}" attr.type="{kind}"/>')
-        parts.append((("</data>" if i else '">') + f'<data key="e{i}">', column))
+        prefixes.append(("</data>" if i else '">') + f'<data key="e{i}">')
     lines.append('<graph edgedefault="directed">')
     for name in sorted(_xml(network.genes[gene]) for gene in network.connected):
         lines.append(f'<node id="{name}"><data key="name">{name}</data></node>')
     write("\n".join([*lines, ""]).encode())
-    write_rows(write, parts, "</data></edge>\n", len(network))
+    write_rows(
+        write=write,
+        prefixes=prefixes,
+        columns=[*_ends(network, _xml), *columns.values()],
+        end="</data></edge>\n",
+        count=len(network),
+    )
     write(b"</graph>\n</graphml>\n")
 
 
@@ -122,13 +154,14 @@ def _permitted(forbidden: re.Pattern[str], format: str, text: str) -> str:
     return text
 
 
-def _ends(network: Network, spell: Spell) -> tuple[Column, Column]:
+def _ends(network: Edges, spell: Spell) -> tuple[Column, Column]:
     names = [spell(gene) for gene in network.genes]
-    return (names, network.regulator.astype(np.uint32)), (names, network.target.astype(np.uint32))
+    regulator, target = network.regulator.astype(np.uint32), network.target.astype(np.uint32)
+    return Coded(names, regulator), Coded(names, target)
 
 
-def _interaction(network: Network) -> Column:
-    return list(INTERACTIONS), (network.columns["sign"] + 1).astype(np.uint32)
+def _interaction(network: Edges) -> Column:
+    return Coded(list(INTERACTIONS), (network.columns["sign"] + 1).astype(np.uint32))
 
 
 def _column(values: Array, spell: Spell) -> Column:
@@ -138,4 +171,4 @@ def _column(values: Array, spell: Spell) -> Column:
         return values.astype(np.int64)
     texts: Iterable[object]
     codes, texts = pd.factorize(values)
-    return ["", *(spell(str(text)) for text in texts)], (codes + 1).astype(np.uint32)
+    return Coded(["", *(spell(str(text)) for text in texts)], (codes + 1).astype(np.uint32))

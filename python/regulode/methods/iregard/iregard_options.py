@@ -18,7 +18,7 @@ _COUNTS = {
 
 
 @dataclass(frozen=True)
-class Options:
+class IregardOptions:
     """iREGARD. The defaults are the paper's, but for the four that keep its search from stalling:
     `max_in_degree`, `balanced_start`, `sparse_trials` and `restarts`."""
 
@@ -65,7 +65,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class RegardOptions(Options):
+class RegardOptions(IregardOptions):
     """REGARD: any gene may also act on degradation, and pruning is harsher."""
 
     regulated_degradation: ClassVar[bool] = True

@@ -8,9 +8,9 @@ import numpy as np
 from regulode._core import Control
 from regulode.errors import InputError
 from regulode.methods.boosting import Booster, cpu_seconds
+from regulode.methods.pfbnet.knockout_scores import perturbation_effects
 from regulode.methods.pfbnet.lags import count_rows, lagged_rows
-from regulode.methods.pfbnet.options import Options
-from regulode.methods.pfbnet.priors import perturbation_effects
+from regulode.methods.pfbnet.pfbnet_options import PfbnetOptions
 from regulode.methods.pfbnet.weighting import weigh
 from regulode.methods.tables import Cost, Inference, Numbers
 from regulode.notes import duration, note
@@ -24,7 +24,7 @@ CLEAR_EFFECT = 3.0
 
 
 @dataclass(frozen=True)
-class _Problems:
+class _Subproblems:
     """The subproblems of Eq. 3. The matrices are rows x targets."""
 
     booster: Booster
@@ -34,14 +34,14 @@ class _Problems:
     own_past: Floats
 
 
-def cost(question: Question, options: Options) -> Cost:
+def cost(question: Question, options: PfbnetOptions) -> Cost:
     pairs = len(question.regulators) * len(question.targets)
     rows = count_rows(question.study, options.lags)
     seconds = cpu_seconds(options, options.engine, rows, pairs)
     return Cost(seconds, 10 * pairs + 6 * question.study.values.nbytes)
 
 
-def infer(question: Question, options: Options, runner: Runner, seed: int) -> Inference:
+def infer(question: Question, options: PfbnetOptions, runner: Runner, seed: int) -> Inference:
     study = question.study
     _check_size(question, options)
     seconds = cost(question, options).cpu_seconds
@@ -55,7 +55,7 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> In
     rows = lagged_rows(study, values, options)
     column = np.full(len(study.genes), -1)
     column[question.regulators] = np.arange(len(question.regulators))
-    problems = _Problems(
+    problems = _Subproblems(
         Booster(options, options.engine, rows.accumulated[:, question.regulators], seed),
         [study.genes[gene] for gene in question.targets],
         column[question.targets],
@@ -86,10 +86,10 @@ def notes(findings: Numbers, validation: Numbers) -> Iterator[str]:
         )
 
 
-def _solve(problems: _Problems, _: None, block: Block, control: Control) -> Result:
+def _solve(problems: _Subproblems, _: None, block: Block, control: Control) -> Result:
     part = slice(block.start, block.stop)
     responses, past = problems.responses[:, part], problems.own_past[:, part]
-    splits, _gains = problems.booster.counts(
+    splits = problems.booster.split_counts(
         responses, problems.own[part], problems.names[part], control
     )
     return {"splits": splits, "sign": _signs(problems.booster.features, responses, past)}
@@ -105,7 +105,7 @@ def _signs(features: Floats, responses: Floats, past: Floats) -> Indices:
     return signs
 
 
-def _check_size(question: Question, options: Options) -> None:
+def _check_size(question: Question, options: PfbnetOptions) -> None:
     rows = count_rows(question.study, options.lags)
     if not question.study.courses:
         raise InputError(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode._core import Control, DecoupledGene
-from regulode.methods.iregard.options import Options
+from regulode.methods.iregard.iregard_options import IregardOptions
 from regulode.methods.powerlaw import Prepared
 from regulode.types import Floats, Indices
 
@@ -14,7 +14,7 @@ ALPHA, BETA, OWN_H, OWN_G, REGULATORS = range(5)
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class GeneEquation:
     """A target with the stretches of the courses in which it can be followed."""
 
     gene: DecoupledGene
@@ -50,7 +50,9 @@ def points_to_fit(prepared: Prepared, target: int) -> int:
     return sum(int((~np.isnan(values)).sum()) - 1 for values in logs)
 
 
-def pose(prepared: Prepared, target: int, regulators: Indices, options: Options) -> Problem:
+def pose(
+    prepared: Prepared, target: int, regulators: Indices, options: IregardOptions
+) -> GeneEquation:
     """``regulators`` must not include ``target``, whose own orders are always free."""
     spans = stretches(prepared, target)
     columns = [target, *regulators]
@@ -63,4 +65,4 @@ def pose(prepared: Prepared, target: int, regulators: Indices, options: Options)
         dose=[prepared.doses[course, target] for course, _ in spans],
         regulated_degradation=options.regulated_degradation,
     )
-    return Problem(gene, spans)
+    return GeneEquation(gene, spans)

@@ -7,8 +7,8 @@ import numpy as np
 
 from regulode._core import Control
 from regulode.errors import InputError
-from regulode.methods.iregard.options import Options
-from regulode.methods.iregard.problem import REGULATORS, points_to_fit, pose
+from regulode.methods.iregard.decoupling import REGULATORS, points_to_fit, pose
+from regulode.methods.iregard.iregard_options import IregardOptions
 from regulode.methods.powerlaw import Prepared, prepare
 from regulode.methods.tables import Cost
 from regulode.notes import note
@@ -25,7 +25,7 @@ SECONDS_PER_STEP = 1.5e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Job:
+class Searches:
     """All that the searches need."""
 
     prepared: Prepared
@@ -33,11 +33,11 @@ class Job:
     targets: Indices
     regulators: tuple[Indices, ...]
     """For each target its candidates, without itself."""
-    options: Options
+    options: IregardOptions
     seed: int
 
 
-def cost(question: Question, options: Options) -> Cost:
+def cost(question: Question, options: IregardOptions) -> Cost:
     """The forecast for `infer`."""
     study, targets, regulators = question.study, len(question.targets), len(question.regulators)
     _check_candidates(regulators - int(np.isin(question.targets, question.regulators).all()))
@@ -50,8 +50,12 @@ def cost(question: Question, options: Options) -> Cost:
 
 
 def plan(
-    study: Study, targets: Indices, candidates: Sequence[Indices], options: Options, seed: int
-) -> Job:
+    study: Study,
+    targets: Indices,
+    candidates: Sequence[Indices],
+    options: IregardOptions,
+    seed: int,
+) -> Searches:
     """Refuse what the method cannot do, before any work."""
     regulators = tuple(c[c != target] for target, c in zip(targets, candidates, strict=True))
     _check_candidates(max(map(len, regulators)))
@@ -69,13 +73,13 @@ def plan(
         note(f"{missing:,} missing values are skipped as targets, and interpolated as regulators.")
     if steady := int(np.isnan(study.times).sum()):
         note(f"iregard and regard fit time courses only: {steady:,} steady states are not used.")
-    return Job(prepared, study.genes, targets, regulators, options, seed)
+    return Searches(prepared, study.genes, targets, regulators, options, seed)
 
 
-def search(job: Job, runner: Runner) -> tuple[Floats, Floats]:
+def search(searches: Searches, runner: Runner) -> tuple[Floats, Floats]:
     """Targets x runs x parameters (rescaled, padded with zeros), and each run's Eq. 3."""
-    names = [job.genes[target] for target in job.targets]
-    result = runner.round("Evolving S-Systems", _search_block, job, names, block_size=1)
+    names = [searches.genes[target] for target in searches.targets]
+    result = runner.round("Evolving S-Systems", _search_block, searches, names, block_size=1)
     parameters, fitness = result["parameters"], result["fitness"]
     if (failed := np.flatnonzero(np.isinf(fitness).all(axis=1))).size:
         raise InputError(
@@ -85,33 +89,38 @@ def search(job: Job, runner: Runner) -> tuple[Floats, Floats]:
     return parameters, fitness
 
 
-def _search_block(job: Job, _: None, block: Block, control: Control) -> Result:
-    options = job.options
-    width = _width(max(map(len, job.regulators)), options)
+def _search_block(searches: Searches, _: None, block: Block, control: Control) -> Result:
+    options = searches.options
+    width = _width(max(map(len, searches.regulators)), options)
     parameters = np.zeros((len(block), options.runs, width), np.float32)
     fitness = np.zeros((len(block), options.runs))
     for row, position in enumerate(block):
-        target = job.targets[position]
-        gene = pose(job.prepared, target, job.regulators[position], options).gene
+        target = searches.targets[position]
+        gene = pose(searches.prepared, target, searches.regulators[position], options).gene
         settings = asdict(options) | {
             # With all of a genome as N, Eq. 3 would charge nothing for an edge.
-            "genes": min(len(job.genes), MAX_REGULATORS),
+            "genes": min(len(searches.genes), MAX_REGULATORS),
             "population": _population(gene.parameters, options),
         }
         for run in range(options.runs):
-            key = name_key(f"{run}:{job.genes[target]}")
-            best, fitness[row, run] = gene.evolve(
-                settings, job.seed, key, 1 / options.runs, control
+            key = name_key(f"{run}:{searches.genes[target]}")
+            best = gene.evolve(
+                settings=settings,
+                seed=searches.seed,
+                key=key,
+                share=1 / options.runs,
+                control=control,
             )
-            parameters[row, run, : len(best)] = best
+            parameters[row, run, : gene.parameters] = best["parameters"]
+            fitness[row, run] = best["fitness"]
     return {"parameters": parameters, "fitness": fitness}
 
 
-def _width(regulators: int, options: Options) -> int:
+def _width(regulators: int, options: IregardOptions) -> int:
     return REGULATORS + regulators * (1 + options.regulated_degradation)
 
 
-def _population(parameters: int, options: Options) -> int:
+def _population(parameters: int, options: IregardOptions) -> int:
     return options.population or MEMBERS_PER_PARAMETER * parameters
 
 

@@ -7,7 +7,7 @@ from regulode.methods.boosting import Boosting, check_engine
 
 
 @dataclass(frozen=True)
-class Options(Boosting):
+class PfbnetOptions(Boosting):
     """The defaults are the paper's."""
 
     engine: str = "xgboost"

@@ -97,6 +97,7 @@ def extend(study: Study, extras: Sequence[Measurements]) -> Study:
             times=np.concatenate([part.times for part in parts]),
             conditions=sum((part.conditions for part in parts), ()),
             batches=sum((part.batches for part in parts), ()),
+            series=sum((part.series for part in parts), ()),
             perturbations=sum((part.perturbations for part in parts), ()),
         )
     )

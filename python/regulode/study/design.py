@@ -121,6 +121,7 @@ def lay_out(found: Measurements) -> Study:
         times=times,
         conditions=tuple(conditions),
         batches=tuple(entries[0].batch for entries in listed),
+        series=tuple(" & ".join(sorted({e.series for e in entries})) for entries in listed),
         perturbations=tuple(entries[0].perturbations for entries in listed),
         courses=courses,
         time_unit=found.time_unit if courses else "",

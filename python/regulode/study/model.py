@@ -81,6 +81,8 @@ class Study:
     """For each sample its time, or NaN for a steady state."""
     conditions: tuple[str, ...]
     batches: tuple[str, ...]
+    series: tuple[str, ...]
+    """For each sample the culture or individual that it came from, or empty text."""
     perturbations: tuple[tuple[Perturbation, ...], ...]
     """For each sample; empty for wild type."""
     courses: tuple[Course, ...]

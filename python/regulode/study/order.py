@@ -47,6 +47,7 @@ def canonical(study: Study, keep: Flags | None = None, *, overwrite: bool = Fals
         times=study.times[rows],
         conditions=tuple(study.conditions[row] for row in rows),
         batches=tuple(study.batches[row] for row in rows),
+        series=tuple(study.series[row] for row in rows),
         perturbations=tuple(study.perturbations[row] for row in rows),
         courses=tuple(courses),
     )

@@ -49,6 +49,7 @@ def without(study: Study, held: list[Held]) -> Study:
         samples=tuple(study.samples[i] for i in kept),
         conditions=tuple(study.conditions[i] for i in kept),
         batches=tuple(study.batches[i] for i in kept),
+        series=tuple(study.series[i] for i in kept),
         perturbations=tuple(study.perturbations[i] for i in kept),
         courses=tuple(
             replace(course, samples=tuple(np.searchsorted(kept, rows) for rows in course.samples))

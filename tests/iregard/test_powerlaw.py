@@ -41,7 +41,7 @@ def test_log_levels_are_made_linear(network, table):
     table[genes] = np.log2(table[genes]) + 8
     _, logged, notes = prepared(table)
     assert logged.unit == pytest.approx(256 * linear.unit)
-    assert "log2" in notes
+    assert "(2^x)" in notes
 
 
 @pytest.mark.parametrize("scale", [None, "linear"])

@@ -12,7 +12,6 @@ __all__ = [
     "Ranking",
     "__version__",
     "accumulate_lags",
-    "joint_step",
     "read_columns",
     "sample_sparse",
     "search_structures",

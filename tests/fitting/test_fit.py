@@ -93,7 +93,9 @@ def test_log_levels_give_the_linear_model_and_log_ratios_are_refused(table, netw
     genes = list(network.genes)
     logs = table.assign(**np.log2(table[genes] * 256))
     expected = rg.fit(table).simulate(steady_state=True) * 256
-    np.testing.assert_allclose(rg.fit(logs, scale="log2").simulate(steady_state=True), expected, rtol=0.01)
+    np.testing.assert_allclose(
+        rg.fit(logs, scale="log2").simulate(steady_state=True), expected, rtol=0.01
+    )
     with pytest.raises(rg.InputError, match="log ratios"):
         rg.fit(table.assign(**np.log2(table[genes])), scale="log2")
 

@@ -70,7 +70,7 @@ def test_bad_options_are_named(table, options, message):
 
 def test_a_job_that_cannot_fit_is_refused(table, monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1000))
-    with pytest.raises(rg.InputError, match=r"GiB of memory.*--regulators"):
+    with pytest.raises(rg.InputError, match=r"of memory.*--regulators"):
         rg.infer(table)
 
 

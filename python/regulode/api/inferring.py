@@ -90,11 +90,13 @@ def infer(
 
     with recorded(expression, *plan.inputs.values()) as notes:
         question = reading.ask(expression, **plan.inputs)
-        _forecast(question, chosen.cost(question, plan.settings), top)
+        cost = chosen.cost(question, plan.settings)
+        _check_size(question, cost, top)
         job = plan.job("infer", question)
         with Runner(
             threads, scheduler=scheduler, client=client, checkpoint=checkpoint, job=job
         ) as runner:
+            runner.forecast(cost.cpu_seconds)
             result = chosen.infer(question, plan.settings, runner, plan.seed)
         for line in chosen.notes(result.findings, result.validation):
             note(line)
@@ -104,8 +106,8 @@ def infer(
     return replace(network, record={**record, "profiles": record_profiles(question.study, network)})
 
 
-def _forecast(question: Question, cost: Cost, top: int | str | None) -> None:
-    """Refuse a job that is empty or cannot fit, and say what a large one will cost."""
+def _check_size(question: Question, cost: Cost, top: int | str | None) -> None:
+    """Refuse a job that is empty or cannot fit, and point out one that is needlessly large."""
     pairs = len(question.regulators) * len(question.targets)
     if pairs == 1 and question.regulators[0] == question.targets[0]:
         raise InputError(

@@ -30,6 +30,9 @@ class _Commands(click.Group):
         except (InputError, RunError) as error:
             click.echo(f"Error: {error}", err=True)
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        except MemoryError:
+            click.echo("Error: The run ran out of memory. Use fewer genes or regulators.", err=True)
+            ctx.exit(1)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(130)

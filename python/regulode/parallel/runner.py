@@ -1,9 +1,9 @@
 """Runs a method's rounds."""
 
-import os
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
+from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +16,7 @@ from regulode.parallel.blocks import Block, Result, TargetError, Task, Workers
 from regulode.parallel.checkpoint import Checkpoint
 from regulode.parallel.cluster import Cluster, Remote
 from regulode.parallel.jobs import Job
+from regulode.parallel.limits import forecast, usable_cores
 from regulode.parallel.progress import Progress
 from regulode.parallel.threads import Threads
 
@@ -39,7 +40,9 @@ class Runner:
         checkpoint: FilePath | None = None,
         job: Job | None = None,
     ) -> None:
-        self.threads = min(_cores(), MOST_THREADS) if threads is None else threads
+        whole = threads is None or (isinstance(threads, Integral) and not isinstance(threads, bool))
+        require(whole, "threads", "a whole number", threads)
+        self.threads = min(usable_cores(), MOST_THREADS) if threads is None else threads
         require(1 <= self.threads <= MOST_THREADS, "threads", f"1 to {MOST_THREADS}", threads)
         if scheduler is not None and client is not None:
             raise InputError("Give a scheduler's address or a client, not both.")
@@ -59,6 +62,10 @@ class Runner:
 
     def __exit__(self, *_: object) -> None:
         self._resources.close()
+
+    def forecast(self, cpu_seconds: float) -> None:
+        """Tell the user how long the work will take here, if that is long."""
+        forecast(cpu_seconds, None if self._cluster else self.threads)
 
     def round(
         self,
@@ -129,10 +136,3 @@ def _finished(
             done += len(block)
             yield block, result
         progress.show(max(done, workers.done))
-
-
-def _cores() -> int:
-    """The cores that this process may use, which under SLURM are fewer than the machine has."""
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -15,7 +15,7 @@ from regulode.io.networks.ranked import read_network
 from regulode.model import Model
 from regulode.network import Network
 from regulode.reporting import figures, methods
-from regulode.reporting.table import edge_table
+from regulode.reporting.edge_table import edge_table
 from regulode.scoring import score
 from regulode.study.names import counted
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from regulode.api.inferring import infer as infer
     from regulode.api.reading import read as read
     from regulode.api.saved_model import SSystem as SSystem
+    from regulode.api.suggesting import suggest as suggest
     from regulode.network import Network as Network
     from regulode.reporting import report as report
     from regulode.scoring import score as score
@@ -28,6 +29,7 @@ _HOMES = {
     "Study": "study",
     "read": "api.reading",
     "infer": "api.inferring",
+    "suggest": "api.suggesting",
     "score": "scoring",
     "report": "reporting",
 }

@@ -102,6 +102,8 @@ def infer(
             note(line)
         network = rank(question, result.tables, top, fdr)
     record = plan.record([*question.study.notes, *notes], top=top, fdr=fdr)
+    perturbations = {each for sample in question.study.perturbations for each in sample}
+    record["knocked_out"] = sorted(each.gene for each in perturbations if not each.strength)
     record |= {"findings": dict(result.findings), "validation": dict(result.validation)}
     return replace(network, record={**record, "profiles": record_profiles(question.study, network)})
 

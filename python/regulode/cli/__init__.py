@@ -17,6 +17,7 @@ from regulode.cli.inputs import inspect
 from regulode.cli.report import report
 from regulode.cli.score import score
 from regulode.cli.simulate import simulate
+from regulode.cli.suggest import suggest
 from regulode.errors import InputError, RunError
 from regulode.notes import logger
 
@@ -58,6 +59,7 @@ def run() -> None:
 
 main.add_command(infer)
 main.add_command(inspect)
+main.add_command(suggest)
 main.add_command(fit)
 main.add_command(simulate)
 main.add_command(export)

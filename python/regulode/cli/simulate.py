@@ -57,7 +57,7 @@ def simulate(
     if level is not None and not bands:
         raise InputError("--level is the width of --bands. Give --bands FILE too.")
     from regulode.api.saved_model import SSystem
-    from regulode.io.models.states import write_states
+    from regulode.io.writers import write_table
     from regulode.model.predict import LEVEL
     from regulode.model.scenario import listed
 
@@ -79,7 +79,7 @@ def simulate(
         if bands:
             tables[bands] = model.bands(**given, level=LEVEL if level is None else level)
     for path, table in tables.items():
-        write_states(table, path)
+        write_table(table, path)
         note(f"Wrote {path}.")
 
 

@@ -1,13 +1,13 @@
-"""Writes edges in the formats that other tools read, and cells that stay text."""
+"""Writes edges in the formats that other tools read, and other results as tables."""
 
 import gzip
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from html import escape
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, BinaryIO, NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -72,8 +72,7 @@ def write_network(network: Edges, path: FilePath, format: str | None = None) -> 
     format = choose_format(path, format)
     with atomic_write(path) as file:
         sink = Fingerprint(file)
-        packed = Path(path).suffix.lower() == ".gz"
-        with gzip.GzipFile("", "wb", 1, sink, mtime=0) if packed else nullcontext(sink) as out:
+        with _packed(path, sink) as out:
             if format == "graphml":
                 _write_graphml(network, out.write)
             elif format == "sif":
@@ -81,9 +80,32 @@ def write_network(network: Edges, path: FilePath, format: str | None = None) -> 
             else:
                 # pySCENIC takes the separator from the name. BEELINE wants tabs in a .csv file.
                 commas = format == "csv" or (format == "scenic" and extension(path) == "csv")
-                _write_table(network, out.write, format, "," if commas else "\t")
+                _write_edge_table(network, out.write, format, "," if commas else "\t")
     if network.record:
         write_record(path, {**network.record, "edges": len(network)}, sink.value)
+
+
+def write_table(table: pd.DataFrame, path: FilePath) -> None:
+    """Write TSV, or CSV if the name says so. A figure that does not exist leaves its cell empty."""
+    separator = "," if extension(path) == "csv" else "\t"
+    columns = [_frame_column(values) for _, values in table.items()]
+    with atomic_write(path) as file, _packed(path, file) as out:
+        out.write((separator.join(map(table_cell, table.columns)) + "\n").encode())
+        _write_separated(out.write, columns, separator, len(table))
+
+
+def _frame_column(values: pd.Series) -> Column:
+    if values.dtype.kind == "f" and not values.isna().any():
+        return _column(values.to_numpy(), table_cell)
+    codes, distinct = pd.factorize(values)
+    texts = [table_cell(cell) if isinstance(cell, str) else str(cell) for cell in distinct]
+    return Coded(["", *texts], (codes + 1).astype(np.uint32))
+
+
+def _packed(path: FilePath, file: BinaryIO | Fingerprint) -> AbstractContextManager[Any]:
+    """``file`` itself, or what compresses into it if the name ends in ``.gz``."""
+    packed = Path(path).suffix.lower() == ".gz"
+    return gzip.GzipFile("", "wb", 1, file, mtime=0) if packed else nullcontext(file)
 
 
 def table_cell(text: str) -> str:
@@ -93,7 +115,7 @@ def table_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _write_table(network: Edges, write: Write, format: str, separator: str) -> None:
+def _write_edge_table(network: Edges, write: Write, format: str, separator: str) -> None:
     names = ["score"] if format in _THREE_COLUMNS else list(network.columns)
     if header := _THREE_COLUMNS.get(format, ("regulator", "target", *names)):
         write((separator.join(map(table_cell, header)) + "\n").encode())

@@ -40,6 +40,8 @@ def read_network(
         left_out = counted(loop.sum(), "self-edge"), counted((repeat & ~loop).sum(), "repeat")
         note(f"{edges.source}: left out {' and '.join(left_out)}.")
     columns = {"score": score, "sign": edges.sign}
+    if heading_key(edges.weight_name) == "probability" and edges.weight is not None:
+        columns["probability"] = edges.weight
     taken = {"regulator", "target", *columns}
     columns |= {name: values for name, values in edges.columns.items() if name not in taken}
     network = Network(edges.genes, edges.regulator, edges.target, columns, record)

@@ -28,8 +28,8 @@ def gains(edges, **options):
 
 @pytest.fixture(scope="module")
 def study():
-    truth = hill_network(40, seed=1)
-    return time_series(truth, series=4, times=12, knockouts=list(truth.genes), seed=1)
+    truth = hill_network(60, seed=1)
+    return time_series(truth, knockouts=list(truth.genes), seed=1)
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +85,7 @@ def test_what_was_done_is_left_out_with_or_without_the_record(study, network, ca
     done = set(rg.suggest(network, top=3)["gene"])
     later = with_knockouts(study, done)
     for edges in later, later.edges:
-        assert set(rg.suggest(edges, top=40)["gene"]) == set(network.genes) - done
+        assert set(rg.suggest(edges, top=60)["gene"]) == set(network.genes) - done
         assert ", ".join(sorted(done)) in capsys.readouterr().err
 
 

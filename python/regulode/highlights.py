@@ -83,7 +83,9 @@ def profile(
     leading, _ = leading_edges(network)
     gene = _position(target, network.genes, "network")
     source = leading if (leading.target == gene).any() else network
-    edges = source.select(np.flatnonzero(source.target == gene)[:regulators])
+    edges = source.select(source.target == gene)
+    measured = match_names([network.genes[at] for at in edges.regulator], study.genes) >= 0
+    edges = edges.select(np.flatnonzero(measured)[:regulators])
     names = [network.genes[position] for position in [gene, *edges.regulator]]
     values = study.values[:, [_position(name, study.genes, "study") for name in names]]
     values = (values - np.nanmean(values, axis=0)) / np.nanstd(values, axis=0)

@@ -5,6 +5,8 @@ from inspect import signature
 from numbers import Integral
 from typing import Any, Literal
 
+import numpy as np
+
 from regulode.api import reading
 from regulode.api.planning import Plan, typed
 from regulode.api.ranking import DEFAULT_TOP, rank
@@ -20,6 +22,7 @@ from regulode.network import Network
 from regulode.notes import duration, note, recorded
 from regulode.parallel import Runner, check_memory
 from regulode.study import Question
+from regulode.study.names import some
 
 MANY_GENES = 2000
 BYTES_PER_LISTED_EDGE = 80
@@ -90,6 +93,8 @@ def infer(
 
     with recorded(expression, *plan.inputs.values()) as notes:
         question = reading.ask(expression, **plan.inputs)
+        if chosen.reads_activities:
+            question = _with_prior_regulators(question)
         cost = chosen.cost(question, plan.settings)
         _check_size(question, cost, top)
         job = plan.job("infer", question)
@@ -108,10 +113,21 @@ def infer(
     return replace(network, record={**record, "profiles": record_profiles(question.study, network)})
 
 
+def _with_prior_regulators(question: Question) -> Question:
+    wider = question.with_prior_regulators()
+    if len(wider.regulators) < len(question.regulators):
+        count = len(wider.regulators) + len(wider.unmeasured)
+        note(f"With no list of regulators, the candidates are the prior's {count:,}.")
+    if names := wider.unmeasured_names():
+        note(f"Regulators that the study lacks are judged by their known targets: {some(names)}.")
+    return wider
+
+
 def _check_size(question: Question, cost: Cost, top: int | str | None) -> None:
     """Refuse a job that is empty or cannot fit, and point out one that is needlessly large."""
-    pairs = len(question.regulators) * len(question.targets)
-    if pairs == 1 and question.regulators[0] == question.targets[0]:
+    candidates = len(question.regulators) + len(question.unmeasured)
+    pairs = candidates * len(question.targets)
+    if pairs == 1 and np.array_equal(question.regulators, question.targets):
         raise InputError(
             f"{question.study.genes[question.targets[0]]} is the only regulator and the only "
             "target, and self-edges are not inferred. Give at least one other gene."
@@ -119,7 +135,7 @@ def _check_size(question: Question, cost: Cost, top: int | str | None) -> None:
     listed = pairs if top == "all" else min(pairs, int(top or DEFAULT_TOP))
     check_memory(
         cost.bytes + listed * BYTES_PER_LISTED_EDGE,
-        f"It has {len(question.regulators):,} regulators and {len(question.targets):,} targets: "
+        f"It has {candidates:,} regulators and {len(question.targets):,} targets: "
         "give a shorter list with --regulators or --targets, or list fewer edges with --top.",
     )
     if len(question.regulators) == len(question.study.genes) >= MANY_GENES:

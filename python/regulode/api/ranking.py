@@ -33,9 +33,14 @@ def rank(
     places = places[_best_first(scores.ravel()[places])[:limit]]
     targets, regulators = np.divmod(places, scores.shape[1])
     values: dict[str, Array] = {name: table[targets, regulators] for name, table in tables.items()}
+    for name, column in values.items():
+        if column.dtype == np.float16:
+            values[name] = np.round(column.astype(np.float32), 2)
+    genes = question.study.genes + question.unmeasured_names()
+    candidates = np.r_[question.regulators, len(question.study.genes) : len(genes)]
     network = Network(
-        question.study.genes,
-        question.regulators.astype(np.int32)[regulators],
+        genes,
+        candidates.astype(np.int32)[regulators],
         question.targets.astype(np.int32)[targets],
         values,
     )

@@ -111,7 +111,9 @@ def ask(
         prior_regulators_in=prior_regulators_in,
         prior_columns=prior_columns,
     )
-    return Question(study, sources, sinks, known)
+    columns = lists["regulator"]
+    listed = None if columns is None else tuple(name for cells in columns[1] for name in cells)
+    return Question(study, sources, sinks, known, listed)
 
 
 def read_prior(

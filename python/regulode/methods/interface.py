@@ -46,6 +46,8 @@ class InferenceMethod(Method[Options]):
     notes: Callable[[Numbers, Numbers], Iterable[str]] = _no_notes
     """Puts the findings and the validation of a result into sentences for the user."""
     uses_prior: bool
+    reads_activities: bool = False
+    """Whether a prior lets it judge regulators that the study lacks; see `Question.unmeasured`."""
     gives_probabilities: bool
     """Whether its tables include ``probability``. Every method gives signs."""
 

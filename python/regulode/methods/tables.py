@@ -8,7 +8,8 @@ from regulode.types import Array
 
 EdgeTables = Mapping[str, Array]
 """Targets x regulators matrices by column name: ``score`` (float32, at least 0), ``sign`` (int8),
-then the method's own. Self-pairs may hold anything."""
+then the method's own. Self-pairs may hold anything. A table that needs only two decimals may be
+float16, to save memory."""
 
 Numbers = Mapping[str, Any]
 """Plain JSON values by name: finite Python numbers, None, names of genes, and lists and

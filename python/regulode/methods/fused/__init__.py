@@ -5,7 +5,7 @@ docs/methods/fused.md describes it. `expression` weighs each edge by expression 
 """
 
 from regulode.methods.citations import PFBNET_PAPER
-from regulode.methods.fused.inference import cost, infer
+from regulode.methods.fused.inference import cost, infer, notes
 from regulode.methods.fused.options import Options
 from regulode.methods.interface import InferenceMethod
 
@@ -20,6 +20,8 @@ FUSED = InferenceMethod(
     citations=(PFBNET_PAPER,),
     infer=infer,
     cost=cost,
+    notes=notes,
     uses_prior=True,
+    reads_activities=True,
     gives_probabilities=True,
 )

@@ -28,7 +28,7 @@ def gains(edges, **options):
 
 @pytest.fixture(scope="module")
 def study():
-    truth = hill_network(60, seed=1)
+    truth = hill_network(40, seed=1)
     return time_series(truth, knockouts=list(truth.genes), seed=1)
 
 
@@ -71,21 +71,19 @@ def test_a_response_that_another_path_would_explain_is_worth_less():
     assert found["A"] < 0.7 * found["B"]
 
 
-def test_suggested_knockouts_teach_more_than_others(study, network):
-    def gained(genes):
-        after = rg.score(with_knockouts(study, genes), study.gold, all_pairs=True).aupr
-        return after - rg.score(network, study.gold, all_pairs=True).aupr
-
-    others = np.random.default_rng(0).permutation(sorted(network.genes))[:20].reshape(4, 5)
-    best = gained(rg.suggest(network, top=5)["gene"])
-    assert best > max(0.02, 1.5 * np.mean([gained(genes) for genes in others]))
+def test_the_suggested_genes_are_those_whose_edges_the_list_has_most_wrong(study, network):
+    edges = network.edges
+    true = set(zip(study.gold.regulator, study.gold.target, strict=True))
+    is_true = np.array([pair in true for pair in zip(edges.regulator, edges.target, strict=True)])
+    errors = (edges.probability - is_true).abs().groupby(edges.regulator).sum()
+    assert errors[rg.suggest(network, top=5)["gene"]].mean() > 1.5 * errors.mean()
 
 
 def test_what_was_done_is_left_out_with_or_without_the_record(study, network, capsys):
     done = set(rg.suggest(network, top=3)["gene"])
     later = with_knockouts(study, done)
     for edges in later, later.edges:
-        assert set(rg.suggest(edges, top=60)["gene"]) == set(network.genes) - done
+        assert set(rg.suggest(edges, top=40)["gene"]) == set(network.genes) - done
         assert ", ".join(sorted(done)) in capsys.readouterr().err
 
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pandas as pd
 from regulode.errors import InputError, require
 from regulode.io.formats import extension
 from regulode.io.networks.graphml import graphml_table
+from regulode.io.networks.long_lists import read_long_list
 from regulode.io.networks.sif import is_sif, sif_table
 from regulode.io.networks.weights import (
     SIGNS,
@@ -85,9 +87,11 @@ def read_edges(source: EdgeSource, regulators_in: Axis | None = None) -> EdgeLis
     try:
         if not isinstance(source, str | os.PathLike):
             table = read_table(source, "the edge table")
+        elif long := read_long_list(source, partial(_plain_list, os.fspath(source))):
+            table = long
         else:
             content, name = read_text(source), os.fspath(source)
-            if extension(name) == "graphml" or "<graphml" in content[:1000]:
+            if _is_graphml(content, name):
                 return replace(read_edges(graphml_table(content, name)), source=name)
             if extension(name) == "sif" or is_sif(content):
                 return replace(_from_list(sif_table(content, name)), weight=None)
@@ -97,6 +101,18 @@ def read_edges(source: EdgeSource, regulators_in: Axis | None = None) -> EdgeLis
         name = "the edge table" if isinstance(source, pd.DataFrame) else os.fspath(source)
         return EdgeList(name, (), none, none, np.zeros(0), none)
     return _from_matrix(table, regulators_in) if _is_matrix(table) else _from_list(table)
+
+
+def _is_graphml(content: str, name: str) -> bool:
+    return extension(name) == "graphml" or "<graphml" in content[:1000]
+
+
+def _plain_list(name: str, content: str) -> Table | None:
+    """The table of this text, unless it is in another form than a delimited list of edges."""
+    if _is_graphml(content, name) or extension(name) == "sif" or is_sif(content):
+        return None
+    table = parse_table(content, name, _has_header, _holds_values)
+    return None if _is_matrix(table) else table
 
 
 def _holds_values(heading: str) -> bool:

@@ -11,7 +11,7 @@ from regulode.io.tables.headings import heading_key
 from regulode.network import Network
 from regulode.notes import note
 from regulode.study.names import counted
-from regulode.types import Floats
+from regulode.types import Floats, Indices
 
 
 def read_network(
@@ -32,20 +32,29 @@ def read_network(
         return Network((), none, none, {"score": np.zeros(0), "sign": none}, record)
     edges = read_edges(source, regulators_in)
     score = np.linspace(1, 0, len(edges), endpoint=False) if line_order else _scores(edges)
-    order = np.argsort(-score, kind="stable")
-    regulator, target = edges.regulator[order], edges.target[order]
-    repeat = pd.Series(regulator * np.int64(len(edges.genes)) + target).duplicated().to_numpy()
-    loop = regulator == target
-    if repeat.any() or loop.any():
-        left_out = counted(loop.sum(), "self-edge"), counted((repeat & ~loop).sum(), "repeat")
-        note(f"{edges.source}: left out {' and '.join(left_out)}.")
+    kept = _best_of_each(edges, score)
     columns = {"score": score, "sign": edges.sign}
     if heading_key(edges.weight_name) == "probability" and edges.weight is not None:
         columns["probability"] = edges.weight
     taken = {"regulator", "target", *columns}
     columns |= {name: values for name, values in edges.columns.items() if name not in taken}
     network = Network(edges.genes, edges.regulator, edges.target, columns, record)
-    return network.select(order[~(repeat | loop)])
+    return network.select(kept)
+
+
+def _best_of_each(edges: EdgeList, score: Floats) -> Indices | slice:
+    """The edges to keep, best first. A list that is in order already is not copied."""
+    pairs = edges.regulator * np.int64(len(edges.genes)) + edges.target
+    loop = edges.regulator == edges.target
+    ordered = np.sort(pairs)
+    if not (loop.any() or (ordered[1:] == ordered[:-1]).any()):
+        return slice(None) if _falls(score) else np.argsort(-score, kind="stable")
+    order = np.argsort(-score, kind="stable")
+    repeat, loop = pd.Series(pairs[order]).duplicated().to_numpy(), loop[order]
+    left_out = counted(loop.sum(), "self-edge"), counted((repeat & ~loop).sum(), "repeat")
+    note(f"{edges.source}: left out {' and '.join(left_out)}.")
+    kept: Indices = order[~(repeat | loop)]
+    return kept
 
 
 def _scores(edges: EdgeList) -> Floats:

@@ -253,6 +253,13 @@ class _Body:
                 )
 
 
+def is_row_name(cell: str, table: Table) -> bool:
+    """Whether a row that starts with this cell is sure to be kept, wherever it stands."""
+    name = clean_name(cell)
+    special = name[:1] in "#`" or name == table.header[0] or name.lower().rstrip(":") in _TOTALS
+    return not special
+
+
 def _tidy(table: Table) -> Table:
     """Drop comments, empty rows, repeated headers, totals, and empty columns with no heading."""
     first, typed, header = table.text(0), table.cells(0), table.header

@@ -12,6 +12,8 @@ from regulode.errors import InputError as InputError
 if TYPE_CHECKING:
     from regulode import plot as plot
     from regulode import synthetic as synthetic
+    from regulode.api.activities import activity as activity
+    from regulode.api.activities import annotate as annotate
     from regulode.api.fitting import fit as fit
     from regulode.api.inferring import infer as infer
     from regulode.api.reading import read as read
@@ -30,6 +32,8 @@ _HOMES = {
     "read": "api.reading",
     "infer": "api.inferring",
     "suggest": "api.suggesting",
+    "activity": "api.activities",
+    "annotate": "api.activities",
     "score": "scoring",
     "report": "reporting",
 }

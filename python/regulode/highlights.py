@@ -1,5 +1,6 @@
 """What is worth showing of a network: its leading edges, its hubs and a few time courses."""
 
+import zlib
 from typing import TypedDict
 
 import numpy as np
@@ -9,7 +10,7 @@ from regulode.errors import InputError
 from regulode.network import Network
 from regulode.study import Course, Study
 from regulode.study.names import match_names, some
-from regulode.types import Floats, Indices
+from regulode.types import Flags, Floats, Indices
 
 LIKELY = 0.5
 EDGES_PER_TARGET = 2
@@ -45,6 +46,26 @@ def leading_edges(network: Network) -> tuple[Network, str]:
     targets = np.count_nonzero(np.bincount(network.target))
     count = min(EDGES_PER_TARGET * targets, np.count_nonzero(network.columns["score"]))
     return network.top(int(count)), f"best {count:,} edges"
+
+
+def regulon_edges(network: Network) -> Network:
+    """The edges that make regulons: the likely and the known ones, and two for each target."""
+    count = EDGES_PER_TARGET * np.count_nonzero(np.bincount(network.target))
+    kept = (np.arange(len(network)) < count) | known_edges(network)
+    if has_probabilities(network):
+        kept |= network.columns["probability"] >= LIKELY
+    return network.select(kept)
+
+
+def known_edges(network: Network) -> Flags:
+    """For each edge, whether the run's prior listed it."""
+    return np.asarray(network.columns.get("known", np.zeros(len(network))) == 1)
+
+
+def sample_keys(study: Study) -> list[str]:
+    """Checksums of each sample's name and of its values, by which to know it in another study."""
+    parts = [*map(str.encode, study.samples), *(row.tobytes() for row in study.values)]
+    return [format(zlib.crc32(part), "08x") for part in parts]
 
 
 def likely_edges(network: Network) -> Network:

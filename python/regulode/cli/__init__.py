@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from regulode import __version__
+from regulode.cli.activity import activity
 from regulode.cli.demo import demo
 from regulode.cli.export import export
 from regulode.cli.fit import fit
@@ -58,6 +59,7 @@ def run() -> None:
 
 
 main.add_command(infer)
+main.add_command(activity)
 main.add_command(inspect)
 main.add_command(suggest)
 main.add_command(fit)

@@ -7,7 +7,7 @@ from regulode.io.atomic import FilePath
 
 FORMATS = ("tsv", "csv", "dream", "beeline", "scenic", "sif", "graphml")
 
-_NOT_WRITTEN = ("xlsx", "xls", "h5ad", "loom", "parquet", "zip", "bz2", "xz", "zst")
+NOT_TEXT = ("xlsx", "xls", "h5ad", "loom", "parquet", "zip", "bz2", "xz", "zst")
 
 
 def extension(path: FilePath) -> str:
@@ -18,7 +18,7 @@ def extension(path: FilePath) -> str:
 def choose_format(path: FilePath, format: str | None) -> str:
     """The format that was asked for, or else the one that the file's name suggests."""
     ending = extension(path)
-    if ending in _NOT_WRITTEN:
+    if ending in NOT_TEXT:
         raise InputError(
             f"Cannot write {path}: edges are written as text, not as .{ending}. "
             "End the name in .tsv, .csv (which spreadsheets open) or .tsv.gz."

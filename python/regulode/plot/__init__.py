@@ -3,6 +3,7 @@
 >>> rg.plot.network(network, top=40).figure.savefig("network.pdf")  # doctest: +SKIP
 """
 
+from regulode.plot.activity_plots import activity_course, activity_heatmap
 from regulode.plot.courses import knockout, time_course
 from regulode.plot.curves import precision_recall, roc
 from regulode.plot.diagram import network
@@ -10,6 +11,8 @@ from regulode.plot.fits import trajectories
 from regulode.plot.hubs import regulators
 
 __all__ = [
+    "activity_course",
+    "activity_heatmap",
     "knockout",
     "network",
     "precision_recall",

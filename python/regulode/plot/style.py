@@ -62,6 +62,12 @@ def plain(name: str, longest: int = LONGEST_NAME) -> str:
     return name.replace("$", r"\$")
 
 
+def time_label(unit: str) -> str:
+    if unit == "pseudotime":
+        return "Pseudotime"
+    return f"Time ({plain(unit)})" if unit else "Time"
+
+
 def series_styles() -> "cycle[tuple[str, str, Any]]":
     """A colour, a marker and a dash pattern for each line."""
     return cycle(zip(SERIES, MARKERS, DASHES, strict=True))

@@ -1,12 +1,16 @@
 """A simulated study, in the tables that a user would have."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from regulode.errors import InputError
+from regulode.errors import InputError, require
 from regulode.io.atomic import FilePath, atomic_write
+
+MAX_VALUES = 50_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +29,8 @@ class Dataset:
     knockdowns: pd.DataFrame | None = None
     wildtype: pd.DataFrame | None = None
     """Unperturbed steady states, measured beside any knockouts or knockdowns."""
+    prior: pd.DataFrame | None = None
+    """What a database might list of `gold`: see `imperfect_prior`."""
 
     def write(self, folder: FilePath) -> dict[str, Path]:
         """Write each table as ``<name>.tsv``, and ``regulators.txt``. Gives the paths by name."""
@@ -45,3 +51,23 @@ class Dataset:
                 with atomic_write(paths[name]) as file:
                     table.to_csv(file, sep="\t", index=named, float_format="%.6g")
         return paths
+
+
+def imperfect_prior(
+    gold: pd.DataFrame,
+    genes: Iterable[str],
+    *,
+    known: float = 0.6,
+    false: float = 0.2,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """A share ``known`` of the true edges, mixed with wrong ones to a share ``false`` of all."""
+    require(0 < known <= 1, "known", "above 0 and at most 1", known)
+    require(0 <= false < 1, "false", "at least 0 and below 1", false)
+    rng = np.random.default_rng([seed, len(gold)])
+    true = gold[rng.random(len(gold)) < known]
+    wrong = true.sample(round(len(true) * false / (1 - false)), replace=True, random_state=rng)
+    wrong = wrong.assign(target=rng.choice(list(genes), len(wrong)))
+    edges = pd.concat([true, wrong[wrong["regulator"] != wrong["target"]]])
+    ends = ["regulator", "target"]
+    return edges.drop_duplicates(ends).sort_values(ends, ignore_index=True)

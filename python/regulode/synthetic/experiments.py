@@ -10,7 +10,7 @@ import pandas as pd
 
 from regulode.errors import require
 from regulode.study.model import KNOCKDOWN
-from regulode.synthetic.dataset import Dataset
+from regulode.synthetic.dataset import MAX_VALUES, Dataset
 from regulode.synthetic.hill import HillNetwork
 from regulode.types import Floats
 
@@ -20,7 +20,6 @@ Chosen = int | Sequence[str]
 
 SETTLING = 20.0
 """The time that a culture is given to reach its steady state."""
-MAX_VALUES = 50_000_000
 
 
 @dataclass(frozen=True)

@@ -49,12 +49,24 @@ def is_anndata(source: object) -> bool:
     return all(hasattr(source, name) for name in ("obs", "var", "layers"))
 
 
-def read_anndata(source: Any, options: ReadOptions) -> Measurements:
-    """Cells along pseudotime, or samples that ``obs`` or a sheet describes."""
+def read_cells(source: Any, options: ReadOptions) -> tuple[Any, pd.DataFrame, list[str]]:
+    """The cells x genes matrix as it is stored, ``obs``, and the names of the genes."""
+    data = _opened(source, options.layer)
+    var = _labels(data.var, data.source)
+    return data.values, data.obs, gene_names(var, var.text(0), options)
+
+
+def _opened(source: Any, layer: str | None) -> _Annotated:
     is_path = isinstance(source, str | os.PathLike)
-    data = _from_file(source, options.layer) if is_path else _from_memory(source, options.layer)
+    data = _from_file(source, layer) if is_path else _from_memory(source, layer)
     if 0 in data.values.shape:
         raise InputError(f"{data.source} is empty. Check that it was saved in full.")
+    return data
+
+
+def read_anndata(source: Any, options: ReadOptions) -> Measurements:
+    """Cells along pseudotime, or samples that ``obs`` or a sheet describes."""
+    data = _opened(source, options.layer)
     obs, var = (_labels(frame, data.source) for frame in (data.obs, data.var))
     cells, sheet = obs.text(0), read_sheet(options.samples)
     genes = gene_names(var, var.text(0), options)

@@ -1,7 +1,10 @@
 """From a sample's genes to its regulators: one ridge regression on all the regulons at once."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
 from regulode.study.means import mean_of
 from regulode.study.prior import Prior
@@ -30,16 +33,48 @@ def activities(values: Floats, weights: sparse.csr_array) -> Floats:
     independent noise of variance 1 in the genes gives it variance 1; the scale of its weights
     does not matter. A regulator without targets has activity 0.
     """
-    centred = np.nan_to_num(values - mean_of(values), copy=False)
-    centred -= centred.mean(axis=1, keepdims=True)
-    mean = weights.mean(axis=0)
-    gram = (weights.T @ weights).toarray() - weights.shape[0] * np.outer(mean, mean)
-    squares = np.diag(gram)
-    varies = squares > 1e-9 * weights.shape[0] * mean**2
-    scale = varies / np.sqrt(np.where(varies, squares, 1))
-    inverse = linalg.inv(gram * np.outer(scale, scale) + RIDGE * np.eye(len(gram)))
-    # The variance of the estimates is inverse @ gram @ inverse, and gram is inverse's own
-    # inverse less the penalty.
-    variance = np.diag(inverse) - RIDGE * np.einsum("ij,ij->j", inverse, inverse)
-    unmixing = scale[:, None] * inverse * (varies / np.sqrt(np.where(varies, variance, 1)))
-    return np.asarray((centred @ weights) @ unmixing)
+    return Projection.of(weights)(np.nan_to_num(values - mean_of(values), copy=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """The regression of `activities`, solved once for any number of samples."""
+
+    weights: sparse.csr_array
+    """Genes x regulators, scaled so that each column has length 1 once it is centred."""
+    means: Floats
+    """The mean of each column of `weights`."""
+    unmixing: Floats
+    """Regulators x regulators: from the regulons' sums to their activities."""
+    errors: Floats
+    """For each regulator, the standard error of its coefficient under noise of variance 1."""
+    freedom: float
+    """The effective degrees of freedom of the residuals."""
+
+    @classmethod
+    def of(cls, weights: sparse.csr_array) -> Self:
+        genes, mean = weights.shape[0], weights.mean(axis=0)
+        gram = (weights.T @ weights).toarray() - genes * np.outer(mean, mean)
+        varies = np.diag(gram) > 1e-9 * genes * mean**2
+        scale = varies / np.sqrt(np.where(varies, np.diag(gram), 1))
+        inverse = np.linalg.inv(gram * np.outer(scale, scale) + RIDGE * np.eye(len(gram)))
+        # The covariance of the estimates is inverse @ gram @ inverse, and gram is the inverse's
+        # own inverse less the penalty.
+        squares = np.einsum("ij,ij->j", inverse, inverse)
+        errors = np.sqrt(np.where(varies, np.diag(inverse) - RIDGE * squares, 1))
+        freedom = max(genes - 1 - len(gram) + RIDGE**2 * squares.sum(), 1)
+        scaled = sparse.csr_array(weights * scale)
+        return cls(scaled, mean * scale, inverse * (varies / errors), errors, float(freedom))
+
+    def __call__(self, values: Floats) -> Floats:
+        """Samples x regulators, from complete samples x genes."""
+        return self.unmix(values @ self.weights, values.sum(axis=1))
+
+    def unmix(self, sums: Floats, totals: Floats) -> Floats:
+        """The same from ``values @ weights`` and each sample's total over all genes."""
+        return np.asarray((sums - np.outer(totals, self.means)) @ self.unmixing)
+
+    def residuals(self, values: Floats) -> Floats:
+        """Samples x genes: what neither the regulons nor the intercept explain."""
+        left = values - (self(values) * self.errors) @ self.weights.T
+        return np.asarray(left - left.mean(axis=1, keepdims=True))

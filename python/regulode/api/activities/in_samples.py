@@ -1,0 +1,103 @@
+"""`activity`: from a user's data and a prior to the regulators that act."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from regulode import __version__
+from regulode.api import reading
+from regulode.api.activities.sources import PRIOR_OPTIONS, listed, read_regulons
+from regulode.io.networks.edges import EdgeSource
+from regulode.io.tables.genes import GeneList
+from regulode.io.tables.parsing import TableSource
+from regulode.methods.activity.analysis import FEWEST_TARGETS, analyse
+from regulode.methods.activity.result import SIGNIFICANT, Activity
+from regulode.notes import note, recorded
+from regulode.study.names import counted
+
+_CONDITIONS_NOTED = 6
+
+
+def activity(
+    expression: Any,
+    prior: EdgeSource | None = None,
+    *,
+    samples: TableSource | None = None,
+    between: str | Sequence[str] | None = None,
+    regulators: GeneList | None = None,
+    targets: GeneList | None = None,
+    min_targets: int = FEWEST_TARGETS,
+    **options: Any,
+) -> Activity:
+    """Find which regulators act, and when, from the expression of their known targets.
+
+    >>> activity("counts.csv", "collectri.tsv", samples="sheet.csv").summary  # doctest: +SKIP
+
+    Args:
+        expression: A `Study`, or anything that `read` takes.
+        prior: Known edges, in any form that `infer` takes, or an inferred `Network`.
+        samples: The sample sheet, unless the table has a time column.
+        between: Two conditions, as a pair or as ``"A,B"``. The result is then B less A.
+        regulators: The regulators to report. All of the prior's are fitted, whatever is listed.
+        targets: The genes to read activities from; all unless given.
+        min_targets: The fewest targets in the study that a regulator must have.
+        options: The other options of `read`, and those that say how to read the prior.
+    """
+    about_prior = {name: options.pop(name, None) for name in PRIOR_OPTIONS}
+    with recorded(expression, prior, samples, regulators, targets, *options.values()) as notes:
+        question = reading.ask(expression, samples=samples, targets=targets, **options)
+        study, genes = question.study, question.targets
+        regulons = read_regulons(prior, study.genes, genes, min_targets, **about_prior)
+        shown = listed(regulators, regulons.regulators, "regulator", "those with enough targets")
+        tested = regulons.independent_of(study)
+        with threadpool_limits(1):
+            result = analyse(
+                study,
+                regulons.regulators,
+                regulons.weights,
+                genes=genes,
+                reported=shown,
+                between=between,
+                tested=tested,
+            )
+        for line in _notes(result, tested):
+            note(line)
+    record = {"version": __version__, "signed": regulons.signed, "tested": tested}
+    record["notes"] = list(dict.fromkeys([*study.notes, *notes]))
+    return replace(result, record={**result.record, **record})
+
+
+def _notes(result: Activity, tested: bool) -> list[str]:
+    lines, summary = [], result.summary
+    if result.record["ratios"]:
+        lines.append(
+            "The values look like log ratios to time 0, so a course that lacks that time starts "
+            "from a ratio of 1."
+        )
+    if not len(summary):
+        return [
+            *lines,
+            "The samples have no times or conditions to compare, so there are only scores.",
+        ]
+    untested = summary["condition"][summary["q"].isna()].nunique()
+    if not tested:
+        lines.append(
+            "These regulons may have been inferred from the same samples, so they would vouch for "
+            "themselves: there are scores, and no q-values."
+        )
+    elif untested:
+        lines.append(
+            f"No q-values for {counted(untested, 'condition')}: there are no replicates, and too "
+            "few times, to measure the error by."
+        )
+    groups = list(summary.dropna(subset="q").groupby("condition", sort=False))
+    for condition, rows in groups[:_CONDITIONS_NOTED]:
+        found = rows[rows["q"] < SIGNIFICANT]
+        first = ", ".join((found["regulator"] + " " + found["direction"]).head(5))
+        lines.append(
+            f"{condition}: {len(found):,} of {counted(len(rows), 'regulator')} at q < "
+            f"{SIGNIFICANT}" + (f", led by {first}." if first else ".")
+        )
+    return lines

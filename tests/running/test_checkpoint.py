@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 
+import pandas as pd
 import pytest
 
 import regulode as rg
@@ -66,6 +67,16 @@ def test_other_data_options_or_versions_are_refused(tiny, tmp_path):
     manifest.unlink()
     with pytest.raises(rg.InputError, match=r"no checkpoint\.json"):
         rg.infer(tiny, checkpoint=tmp_path, **PFBNET)
+
+
+def test_a_prior_that_differs_only_in_an_unmeasured_regulator_is_refused(tiny, tmp_path):
+    def prior(*targets):
+        return pd.DataFrame({"regulator": ["G1", "AP1"], "target": targets})
+
+    rg.infer(tiny, prior=prior("G2", "G3"), checkpoint=tmp_path, **PFBNET)
+    rg.infer(tiny, prior=prior("G2", "G3")[::-1], checkpoint=tmp_path, **PFBNET)
+    with pytest.raises(rg.InputError, match="other data"):
+        rg.infer(tiny, prior=prior("G2", "G4"), checkpoint=tmp_path, **PFBNET)
 
 
 def test_a_fit_resumes(tiny, tmp_path):

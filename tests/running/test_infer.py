@@ -68,6 +68,15 @@ def test_bad_options_are_named(table, options, message):
         rg.infer(table, **options)
 
 
+def test_findings_are_numbers_in_the_record_and_then_notes():
+    study = time_series(hill_network(12, seed=1), series=3, knockouts=4)
+    record = rg.infer(study.expression, knockouts=study.knockouts, method="pfbnet", trees=2).record
+    expected = {"kind": "knockout", "regulators": 4, "against": "wild type"}
+    assert record["findings"] == {"perturbations": [expected]}
+    assert any("knockout of 4 regulators" in note for note in record["notes"])
+    assert record["knocked_out"] == sorted(study.knockouts.iloc[:, 0])
+
+
 def test_a_job_that_cannot_fit_is_refused(table, monkeypatch):
     monkeypatch.setattr("psutil.virtual_memory", lambda: SimpleNamespace(available=1000))
     with pytest.raises(rg.InputError, match=r"of memory.*--regulators"):

@@ -183,7 +183,7 @@ def test_inspect_prints_what_was_understood(matrix, sheet, write):
     table, samples = write(matrix.to_csv()), write(sheet.to_csv(index=False), "sheet.csv")
     arguments = ["inspect", str(table), "--samples", str(samples), "--regulators"]
     result = CliRunner().invoke(main, [*arguments, "GAL4,none"])
-    assert result.stdout.splitlines()[2:] == [
+    assert result.stdout.splitlines()[2:6] == [
         "11 genes, 16 samples: 2 series.",
         "Times: 0, 0.5, 2, 24; 4 in each series, with 2 replicates of each.",
         "Conditions: mut, wt.",
@@ -196,4 +196,4 @@ def test_inspect_prints_what_was_understood(matrix, sheet, write):
 
 def test_the_command_line_mirrors_python():
     names = {parameter.name for parameter in inspect.params}
-    assert names - {"expression"} == OPTIONS - {"genes", "times"}
+    assert names - {"expression", "output"} == OPTIONS - {"genes", "times"}

@@ -1,7 +1,7 @@
 """`read` and `ask`: the one way in for data, from Python and from the command line."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from inspect import signature
 from typing import Any, Literal
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from regulode.errors import InputError
+from regulode.io.atomic import FilePath
 from regulode.io.expression.arrays import as_frame
 from regulode.io.expression.bulk import read_expression
 from regulode.io.expression.cells import is_anndata, read_anndata
@@ -37,7 +38,9 @@ def read(
     *,
     samples: TableSource | None = None,
     time_column: str | None = None,
+    time_order: str | Sequence[str] | Mapping[str, float] | None = None,
     condition_column: str | Sequence[str] | None = None,
+    value_column: str | None = None,
     pseudotime: TableSource | None = None,
     bins: int | None = None,
     layer: str | None = None,
@@ -59,8 +62,11 @@ def read(
         expression: A path (CSV, TSV, ``.gz``, ``.xlsx``, ``.h5ad``), a DataFrame, an AnnData, an
             array (samples x genes, or series x times x genes), or a `Study` to add tables to.
         samples: The sample sheet, unless the table has a time column.
-        time_column: The column of times, if its heading does not tell.
-        condition_column: The column or columns of conditions, if their headings do not tell.
+        time_column: The column of times, if its heading does not tell; ``"sample"`` for times
+            within the samples' names; or ``"none"`` if the samples have no times.
+        time_order: Named stages from first to last, which become the times 0, 1, 2; or their times.
+        condition_column: The column or columns of conditions, or ``"none"``. No others count then.
+        value_column: Which values to take, where a table has several kinds, such as ``"tpm"``.
         pseudotime: A table with a column for each branch, or such columns of ``obs`` or the sheet.
         bins: The number of bins along each branch; 25 unless given.
         layer: The layer of an AnnData, or ``"raw"``.
@@ -86,12 +92,14 @@ def ask(
     prior: EdgeSource | None = None,
     prior_regulators_in: Axis | None = None,
     prior_columns: str | Sequence[str] | None = None,
+    draft: FilePath | None = None,
     **options: Any,
 ) -> Question:
     """Read a study with the ``options`` of `read`, and find the candidate edges in it.
 
     ``regulators`` and ``targets`` are files, lists of names, or names with commas between them.
-    For ``prior`` and its options, see `read_prior`.
+    For ``prior`` and its options, see `read_prior`. The design is written to ``draft`` as a
+    sample sheet, even if a question about it then stops the reading.
     """
     if unknown := sorted(options.keys() - _READING):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
@@ -100,7 +108,7 @@ def ask(
         for role, source in (("regulator", regulators), ("target", targets))
     }
     expected = [name for each in lists.values() if each for cells in each[1] for name in cells]
-    study = _read(expression, options, expected)
+    study = _read(expression, options | {"draft": draft}, expected)
     sources, sinks = (find_genes(listed, study, role) for role, listed in lists.items())
     if prior is None:
         return Question(study, sources, sinks)
@@ -148,7 +156,7 @@ def require_known_scale(study: Study) -> None:
 
 
 _READING = frozenset(signature(read).parameters) - {"expression"}
-OPTIONS = _READING | frozenset(signature(ask).parameters) - {"expression", "options"}
+OPTIONS = _READING | frozenset(signature(ask).parameters) - {"expression", "options", "draft"}
 """Every keyword that `ask` takes."""
 
 
@@ -172,6 +180,10 @@ def _read(expression: Any, options: dict[str, Any], expected: Sequence[str] = ()
             notes[:0] = [line for line in expression.notes if line not in describe(expression)]
         else:
             found = _measurements(expression, genes, times, reading)
+            if reading.bins is not None and found.time_unit != "pseudotime":
+                raise InputError(
+                    "--bins divides pseudotime. Give --pseudotime too, or leave it out."
+                )
             study = assemble(found, reading.scale, extras(found.genes))
         for line in describe(study):
             note(line)
@@ -185,8 +197,6 @@ def _measurements(
     labelled = isinstance(expression, str | os.PathLike | pd.DataFrame) or is_anndata(expression)
     if labelled and (genes is not None or times is not None):
         raise InputError("genes and times label an array. A table has its own, or a sample sheet.")
-    if options.bins is not None and options.pseudotime is None:
-        raise InputError("--bins divides pseudotime. Give --pseudotime too, or leave it out.")
     if is_anndata(expression):
         return read_anndata(expression, options)
     if options.layer is not None:

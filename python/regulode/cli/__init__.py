@@ -2,8 +2,10 @@
 
 import atexit
 import gc
+import io
 import logging
 import os
+import sys
 from typing import Any
 
 import click
@@ -55,6 +57,9 @@ def run() -> None:
     # Searching the imported modules for garbage, as they load and at exit, slows every short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # A console that lacks a letter, such as the delta of a deletion, shows its escape instead.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     main(prog_name="regulode")
 
 

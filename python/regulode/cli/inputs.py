@@ -21,8 +21,10 @@ def input_options(command: Command) -> Command:
     options = [
         click.argument("expression"),
         file("--samples", "Sample sheet: sample, time, and condition, batch or perturbed."),
-        click.option("--time-column", metavar="NAME", help="If its heading is unusual."),
-        click.option("--condition-column", metavar="NAMES", help="If their headings are unusual."),
+        click.option("--time-column", metavar="NAME", help="The column of times, or none."),
+        click.option("--time-order", metavar="A,B,C", help="Named stages, from first to last."),
+        click.option("--condition-column", metavar="NAMES", help="Those of conditions, or none."),
+        click.option("--value-column", metavar="NAME", help="If there are several kinds of value."),
         click.option("--pseudotime", metavar="FILE|COLUMNS", help="One column for each branch."),
         click.option("--bins", type=click.IntRange(2), help="Bins along a branch. Default: 25."),
         click.option("--layer", metavar="NAME", help="Layer of an .h5ad file, or raw."),
@@ -48,16 +50,21 @@ def input_options(command: Command) -> Command:
 
 @click.command()
 @input_options
-def inspect(**inputs: Any) -> None:
-    """Say how the input files are understood, and stop."""
+@click.option("-o", "--output", metavar="FILE", help="Write the design as a sheet to correct.")
+def inspect(output: str | None, **inputs: Any) -> None:
+    """Say how the input files are understood, and what the study can support."""
     from regulode.api.reading import ask
+    from regulode.io.atomic import check_output
+    from regulode.study.describe import prospects
 
+    if output is not None:
+        check_output(output, *inputs.values())
     # Here the notes are the result, so they go to stdout.
     level = logger.level
     logger.setLevel(logging.WARNING)
     with recorded() as notes:
         try:
-            ask(**inputs)
+            notes += prospects(ask(**inputs, draft=output))
         finally:
             logger.setLevel(level)
             for line in notes:

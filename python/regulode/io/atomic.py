@@ -1,6 +1,7 @@
 """Output that appears whole or not at all."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterator
@@ -12,8 +13,14 @@ from regulode.errors import InputError
 
 FilePath = str | os.PathLike[str]
 
+WORKSHEET = re.compile(r"(?<=\.xls[xm])#(.*)", re.IGNORECASE)
 DRAFTS = ".regulode-*.partial"
 """The names of files being written. Only a killed process leaves one behind."""
+
+
+def file_of(source: FilePath) -> str:
+    """The file that an input names: ``~`` is the home folder, and a worksheet is in its book."""
+    return os.path.expanduser(WORKSHEET.sub("", os.fspath(source)))
 
 
 def check_output(path: FilePath, *inputs: object) -> None:
@@ -22,11 +29,8 @@ def check_output(path: FilePath, *inputs: object) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")
     for source in inputs if path.is_file() else ():
-        if (
-            isinstance(source, str | os.PathLike)
-            and Path(source).exists()
-            and path.samefile(source)
-        ):
+        file = file_of(source) if isinstance(source, str | os.PathLike) else ""
+        if os.path.exists(file) and path.samefile(file):
             raise InputError(f"{path} is an input of this run. Give another name for the output.")
     if not is_stream(path):
         with named_errors(path):
@@ -64,6 +68,9 @@ def is_stream(path: Path) -> bool:
 
 
 def _draft_of(path: Path) -> Path:
+    # Renaming a draft needs no right to the file that it replaces, so that right is checked here.
+    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise InputError(f"{path} is write-protected. Give another name, or allow writing to it.")
     return path.resolve().with_name(DRAFTS.replace("*", secrets.token_hex(8)))
 
 

@@ -8,12 +8,12 @@ import numpy as np
 from regulode.errors import InputError
 from regulode.notes import note
 from regulode.study.batches import remove_batches
-from regulode.study.design import Measurements, lay_out, only_listed
+from regulode.study.design import Measurements, lay_out, merge_libraries, only_listed
 from regulode.study.libraries import failed_libraries, library_sizes
 from regulode.study.model import Study
 from regulode.study.names import counted, match_names, some
 from regulode.study.order import canonical
-from regulode.study.scale import BASES, Scale, ScaleFinding, infer_scale, log_offset
+from regulode.study.scale import BASES, Scale, ScaleFinding, holds_counts, infer_scale, log_offset
 from regulode.types import Flags, Floats
 
 _FEWEST_VALUES = 3
@@ -23,7 +23,10 @@ def assemble(
     found: Measurements, scale: Scale | None, extras: Sequence[Measurements] = ()
 ) -> Study:
     """Order, filter and normalise. ``extras`` are steady states from further tables."""
-    study = lay_out(_usable_samples(only_listed(found)))
+    found = only_listed(found)
+    if any(entry.library for entry in found.entries):
+        found = merge_libraries(found, scale == "counts" if scale else holds_counts(found.values))
+    study = lay_out(_usable_samples(found))
     if len(study.samples) + sum(len(extra.samples) for extra in extras) < 2:
         raise InputError(
             f"{found.source} has 1 sample, and at least 2 are needed. "

@@ -10,6 +10,7 @@ import numpy as np
 
 from regulode.errors import InputError
 from regulode.notes import note
+from regulode.study.means import mean_of
 from regulode.study.model import Course, Perturbation, Study
 from regulode.study.names import counted, some
 from regulode.study.scale import ScaleFinding
@@ -31,6 +32,10 @@ class Entry:
     series: str = ""
     batch: str = ""
     perturbations: tuple[Perturbation, ...] = ()
+    library: str = ""
+    """Samples that share one are technical replicates, and are merged."""
+    shared: bool = False
+    """Whether this line only lends a baseline, which is listed elsewhere too, to another course."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,13 +80,10 @@ _Points = dict[float, set[int]]
 
 def lay_out(found: Measurements) -> Study:
     """A study with its courses, still in the order and on the scale of the file."""
-    groups: dict[_Group, _Points] = defaultdict(lambda: defaultdict(set))
     listed: list[list[Entry]] = [[] for _ in found.samples]
     for entry in found.entries:
-        listed[entry.sample].append(entry)
-        if not math.isnan(entry.time):
-            groups[_group_of(entry)][entry.time].add(entry.sample)
-    _share_baselines(groups)
+        if not entry.shared:
+            listed[entry.sample].append(entry)
     courses = tuple(
         Course(
             group.name,
@@ -89,7 +91,7 @@ def lay_out(found: Measurements) -> Study:
             np.array(sorted(points)),
             tuple(np.array(sorted(points[time])) for time in sorted(points)),
         )
-        for group, points in groups.items()
+        for group, points in _groups(found.entries).items()
         if len(points) > 1
     )
     times = np.full(len(listed), np.nan)
@@ -134,14 +136,28 @@ def _group_of(entry: Entry) -> _Group:
     return _Group(entry.factors, entry.series, perturbed)
 
 
-def _share_baselines(groups: dict[_Group, _Points]) -> None:
+def _groups(entries: Sequence[Entry]) -> dict[_Group, _Points]:
+    groups: dict[_Group, _Points] = defaultdict(lambda: defaultdict(set))
+    for entry in entries:
+        if not math.isnan(entry.time):
+            groups[_group_of(entry)][entry.time].add(entry.sample)
+    return groups
+
+
+def stranded(entries: Sequence[Entry]) -> int:
+    """How many timed samples are in a series that has one time only."""
+    alone = (points for points in _groups(entries).values() if len(points) == 1)
+    return sum(len(samples) for points in alone for samples in points.values())
+
+
+def with_baselines(entries: Sequence[Entry]) -> list[Entry]:
     """Start each course that lacks the first time from the untreated samples of that time.
 
     These must agree with the course in all but the treatment: a mutant's course never starts
     from the wild type's baseline if the mutant has its own, nor one donor's from another's.
     """
-    if len(groups) < 2:
-        return
+    if len(groups := _groups(entries)) < 2:
+        return list(entries)
     start = min(min(points) for points in groups.values())
     baselines = [group for group, points in groups.items() if start in points]
     later = [group for group, points in groups.items() if max(points) > start]
@@ -157,16 +173,20 @@ def _share_baselines(groups: dict[_Group, _Points]) -> None:
                 count += 1
         return count
 
-    started = []
+    member = {_group_of(entry): entry for entry in entries if not math.isnan(entry.time)}
+    started, lent = [], []
     for group in [group for group in later if start not in groups[group]]:
         distance = {baseline: differences(baseline, group) for baseline in baselines}
         least = min(distance.values())
         nearest = [baseline for baseline in baselines if distance[baseline] == least]
         if least < math.inf and len({(each.factors, each.perturbed) for each in nearest}) == 1:
-            groups[group][start] = set().union(*(groups[each][start] for each in nearest))
+            first = replace(member[group], time=start, batch="", library="", shared=True)
+            samples = sorted(set().union(*(groups[each][start] for each in nearest)))
+            lent += [replace(first, sample=sample) for sample in samples]
             started.append(group.name)
     if started:
         note(f"The untreated samples at time {start:g} also start the series {some(started)}.")
+    return [*entries, *lent]
 
 
 def only_listed(found: Measurements) -> Measurements:
@@ -181,3 +201,25 @@ def only_listed(found: Measurements) -> Measurements:
         values=found.values[kept],
         entries=[replace(entry, sample=row[entry.sample]) for entry in found.entries],
     )
+
+
+def merge_libraries(found: Measurements, summed: bool) -> Measurements:
+    """Make one sample of each library's technical replicates, by their sum or else their mean."""
+    runs: dict[str | int, list[int]] = defaultdict(list)
+    for sample, library in sorted({(e.sample, e.library) for e in found.entries if not e.shared}):
+        runs[library or sample].append(sample)
+    if len(runs) >= len(found.samples):
+        return found
+    row = {sample: index for index, members in enumerate(runs.values()) for sample in members}
+    # Sorted, so that rounding does not depend on the order of the file.
+    parts = (np.sort(found.values[members], axis=0) for members in runs.values())
+    values = np.array([part.sum(axis=0) if summed else mean_of(part) for part in parts])
+    moved = [replace(entry, sample=row[entry.sample], library="") for entry in found.entries]
+    # The runs of one library may be in several batches, and then the last in order counts.
+    entries = {repr(replace(e, batch="")): e for e in sorted(moved, key=lambda e: e.batch)}
+    names = [min(found.samples[sample] for sample in members) for members in runs.values()]
+    note(
+        f"{'Summed' if summed else 'Averaged'} technical replicates: "
+        f"{len(found.samples):,} runs make {counted(len(names), 'sample')}."
+    )
+    return replace(found, samples=names, values=values, entries=list(entries.values()))

@@ -10,9 +10,19 @@ from regulode.types import Indices
 
 Key = Callable[[str], str]
 
-_ALIGNMENT = re.compile(
-    r"([._-]?(aligned|sortedbycoord|sorted|sort|out|markdup|dedup))*\.(bam|sam|cram|cel)(\.gz)?$"
+_FILE_ENDING = re.compile(
+    r"([._-]?(aligned|sortedbycoord|sorted|sort|out|markdup|dedup|trimmed|readspergene|genes?"
+    r"|htseq|counts?))*\.(bam|sam|cram|cel|fastq|fq|txt|tsv|tab|sf|results|counts?)(\.gz)?$",
+    re.IGNORECASE,
 )
+_TOOLS_OWN_FILES = {"", "quant", "abundance", "accepted_hits"}
+VALUE_WORDS = (
+    r"(?:(?:raw|read|norm|normali[sz]ed|expected|est)[\s_.]?)?counts?|numreads|tpm|fpkm|rpkm|cpm"
+    r"|rlog|vst|(?:lfq[\s_.])?intensity|ibaq|(?:avg_)?signal|mean|avg|norm|normali[sz]ed|raw"
+)
+VALUE_WORD = re.compile(rf"^({VALUE_WORDS})[\s_.:]|[\s_.:(]+({VALUE_WORDS})\)?$", re.IGNORECASE)
+"""What the heading of a sample's column may add about its values."""
+_SEQUENCER = re.compile(r"(_S\d+)?_L00\d(_R[12])?(_00\d)?$|_S\d+_R[12](_00\d)?$")
 
 
 def _unversioned(name: str) -> str:
@@ -23,8 +33,20 @@ def _as_r_writes(name: str) -> str:
     return re.sub(r"[\W_]+", ".", re.sub(r"^X(?=\d)", "", name)).casefold()
 
 
+def bare_sample_name(name: str) -> str:
+    """A sample's name without what sequencers, aligners and R add to it."""
+    if _FILE_ENDING.search(name):
+        *folders, file = re.split(r"[/\\]", _FILE_ENDING.sub("", name))
+        name = folders[-1] if folders and file.lower() in _TOOLS_OWN_FILES else file
+    return _SEQUENCER.sub("", VALUE_WORD.sub("", re.sub(r"^X(?=\d)", "", name)))
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"_s\d+$", "", bare_sample_name(name).lower())
+
+
 def _file_stem(name: str) -> str:
-    return _ALIGNMENT.sub("", re.split(r"[/\\]", name)[-1].lower())
+    return _FILE_ENDING.sub("", re.split(r"[/\\]", name)[-1].lower())
 
 
 def _folder(name: str) -> str:
@@ -36,7 +58,7 @@ def _as_number(name: str) -> str:
 
 
 GENE_KEYS: tuple[Key, ...] = (str.casefold, _unversioned)
-SAMPLE_KEYS: tuple[Key, ...] = (str.casefold, _as_r_writes, _file_stem, _folder, _as_number)
+SAMPLE_KEYS: tuple[Key, ...] = (str.casefold, _as_r_writes, _file_stem, _folder, _as_number, _bare)
 
 
 def match_names(

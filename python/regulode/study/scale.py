@@ -54,6 +54,14 @@ def infer_scale(study: Study) -> ScaleFinding:
     return _undone_exactly(values) or _by_noise(study, part, known, low, high)
 
 
+def holds_counts(values: Floats) -> bool:
+    """Whether a samples x genes matrix has whole or estimated counts."""
+    known = values[np.isfinite(values)]
+    if not len(known) or known.min() < 0:
+        return False
+    return is_whole(values) or _counts_or_levels(values, known).scale == "counts"
+
+
 def log_offset(values: Floats, base: float) -> float:
     """The pseudocount that was added before the logarithm, which shows as a floor at or below 0."""
     low = float(np.fmin.reduce(values, axis=None))

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from fractions import Fraction
 from itertools import pairwise
@@ -28,24 +29,14 @@ _SPELLINGS = {
 _UNITS = {word: unit for unit, words in _SPELLINGS.items() for word in words.split()}
 _NO_TIME = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "ss", "steady", "steady state"}
 _START = {"baseline", "pre", "untreated", "control", "ctrl", "start", "before"}
-_PREFIXES = {
-    "",
-    "t",
-    "tp",
-    "time",
-    "timepoint",
-    "time point",
-    "time interval",
-    "zt",
-    "ct",
-    "e",
-    "p",
-}
+_PREFIXES = {"", "t", "tp", "time", "timepoint", "time point", "time interval"}
+_PREFIXES |= {"zt", "ct", "e", "p"}
 _PREFIXES |= {"x"}  # R puts it before a heading that starts with a digit.
 
 _AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _TYPED = re.compile(rf"([a-z ]*?)[\s_=:]*([-+]?)({_AMOUNT})[\s_-]*([a-z']*)\.?\s*(.*)")
 _SINCE = re.compile(r"(?<=[a-z]) (post|after)\b[a-z -]*$")
+_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
@@ -61,6 +52,11 @@ def unit_of(word: str) -> str:
     return _UNITS.get(word, "")
 
 
+def converted(times: Floats, unit: str, other: str) -> Floats:
+    """Times in ``unit``, put in the ``other`` unit."""
+    return times * SECONDS[unit] / SECONDS[other]
+
+
 def parse_time(cell: str) -> Typed | None:
     """Read ``30``, ``30min``, ``day 2``, ``T10``, ``1h30`` or ``1:30`` (hours and minutes)."""
     cell = " ".join(normalize("NFKC", cell).lower().replace("\N{MINUS SIGN}", "-").split())
@@ -71,7 +67,8 @@ def parse_time(cell: str) -> Typed | None:
     if len(cell) > 40 or not (found := _TYPED.fullmatch(cell)):
         return None
     prefix, sign, digits, suffix, rest = found.groups()
-    unit = unit_of(suffix) if suffix else unit_of(prefix)
+    # M3 is the third month, where 3m is mostly minutes.
+    unit = unit_of(suffix) if suffix else unit_of("mo" if prefix == "m" else prefix)
     if (suffix and not unit) or not (prefix in _PREFIXES or unit_of(prefix)):
         return None
     if re.search(r"e[-+]?\d{3}", digits):
@@ -105,8 +102,8 @@ def parse_times(cells: Sequence[str], unit: str, place: Callable[[int], str]) ->
             if not (after_zero and cell.lower() in _START):
                 raise refuse(
                     cell,
-                    "is not understood. Write it like 30, 30min, 2h or T10, "
-                    "or leave it empty for a steady state.",
+                    "is not understood. Write it like 30, 30min, 2h, T10 or 2024-05-31, or leave "
+                    "it empty for a steady state. For named stages, give --time-order A,B,C.",
                 )
             typed[cell] = Typed(Fraction(0))
 
@@ -122,8 +119,12 @@ def parse_times(cells: Sequence[str], unit: str, place: Callable[[int], str]) ->
         if units and not unit and not found.unit and found.amount:
             raise refuse(cell, "has no unit, and other times do. Give each time its unit.")
         if found.prefix == "p" and "e" in prefixes:
-            raise refuse(cell, "counts from birth, and others from conception. Use one origin.")
-        if cell.lower().endswith("m") and units.keys() & {"wk", "y"}:
+            raise refuse(
+                cell,
+                "counts from birth, and others from conception. Add the day of birth and write "
+                "numbers, or list the stages with --time-order, as in E18.5=18.5,P0=19.",
+            )
+        if cell.lower().endswith("m") and units.keys() & {"d", "wk", "y"} and "h" not in units:
             raise refuse(cell, "may be in minutes or months. Write min or mo.")
     unit = unit or min(units, key=lambda each: (-units[each], SECONDS[each]), default="")
     numbers = {
@@ -141,16 +142,34 @@ def _before_midnight(typed: dict[str, Typed]) -> str:
     return next((b for a, b in pairwise(cells) if typed[b].amount - typed[a].amount > 12), "")
 
 
+def stage_times(
+    cells: Sequence[str], stages: Mapping[str, float], place: Callable[[int], str]
+) -> Floats:
+    """The times of named stages, with NaN for a steady state."""
+    known = {stage.casefold(): time for stage, time in stages.items()}
+    for row, cell in enumerate(cells):
+        if cell.casefold() not in known and cell.lower() not in _NO_TIME:
+            raise InputError(f"{place(row)}: {cell!r} is not in --time-order. Add it in its place.")
+    return np.array([known.get(cell.casefold(), np.nan) for cell in cells])
+
+
 def _dates(cells: list[str]) -> dict[str, Typed]:
-    """ISO dates, as hours since the first. Other ways to write a date are ambiguous."""
-    if not cells or not all(re.match(r"\d{4}-\d\d-\d\d", cell) for cell in cells):
+    """Dates as hours since the first, unless day and month could be either way round."""
+    if not cells or not all(map(_DATE.match, cells)):
         return {}
-    try:
-        dates = {cell: datetime.fromisoformat(cell) for cell in cells}
-        first = min(dates.values())
-    except (ValueError, TypeError):
-        return {}
-    return {
-        cell: Typed(Fraction((date - first).total_seconds()) / 3600, "h")
-        for cell, date in dates.items()
-    }
+    readings = []
+    for day_first in (False, True):
+        with suppress(ValueError, TypeError):
+            dates = {cell: _date(cell, day_first) for cell in cells}
+            first = min(dates.values())
+            seconds = {cell: (date - first).total_seconds() for cell, date in dates.items()}
+            readings.append({c: Typed(Fraction(time) / 3600, "h") for c, time in seconds.items()})
+    return readings[0] if readings and readings[0] == readings[-1] else {}
+
+
+def _date(cell: str, day_first: bool) -> datetime:
+    if not (found := re.fullmatch(r"(\d\d?)[./-](\d\d?)[./-](\d{4})( \d\d?:\d\d)?", cell)):
+        return datetime.fromisoformat(cell.replace("/", "-"))
+    month, day = (found[2], found[1]) if day_first else (found[1], found[2])
+    hour, minute = (found[4] or "0:0").split(":")
+    return datetime(int(found[3]), int(month), int(day), int(hour), int(minute))

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from regulode.errors import InputError
+from regulode.io.design.columns import Sheet, find_column
 from regulode.io.design.genotypes import is_wild_type, parse_perturbations
-from regulode.io.design.sheets import Sheet, find_column
 from regulode.io.tables.dialect import MISSING
 from regulode.io.tables.headings import heading_key
 from regulode.io.tables.table import Table

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from regulode.errors import InputError
-from regulode.io.design.sheets import Sheet
+from regulode.io.design.columns import Sheet
 from regulode.io.tables.headings import role_of
 from regulode.io.tables.table import Table
 from regulode.notes import note
@@ -19,7 +19,7 @@ def best_match(sheet: Table, *namings: Sequence[str]) -> tuple[int, int, Indices
     ``namings`` are the ways in which the expression table names its samples.
     """
     roles = list(map(role_of, sheet.header))
-    columns = [c for c, role in enumerate(roles) if role in ("sample", None)] or [0]
+    columns = [c for c, role in enumerate(roles) if role in ("sample", "series", None)] or [0]
     columns.sort(key=lambda column: roles[column] != "sample")
     best = 0, columns[0], np.full(len(sheet), -1)
     for keys in ((), SAMPLE_KEYS):
@@ -38,6 +38,8 @@ def match_sheet(sheet: Table, source: str, *namings: Sequence[str]) -> Sheet:
     """Pair each row with its sample. Refuse rows that have none, and note samples left over."""
     count, key, found = best_match(sheet, *namings)
     listed, names = sheet.text(key), namings[0]
+    if count and (remarks := [r for r, x in enumerate(listed) if x[:1] == "#" and found[r] < 0]):
+        return match_sheet(sheet.rows(np.delete(np.arange(len(sheet)), remarks)), source, *namings)
     if not count:
         raise InputError(
             f"{sheet.name} names none of the samples of {source}. "

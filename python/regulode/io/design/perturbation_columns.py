@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 from regulode.errors import InputError
-from regulode.io.design.conditions import labels_of
+from regulode.io.design.columns import Column, with_role
 from regulode.io.design.genotypes import STRENGTHS, Perturbations, parse_perturbations
-from regulode.io.tables.headings import Role, heading_key
+from regulode.io.tables.headings import heading_key
 from regulode.io.tables.table import Table
 from regulode.notes import note
 from regulode.study.model import KNOCKOUT
@@ -14,25 +14,23 @@ from regulode.study.names import some
 
 
 def stated_perturbations(
-    table: Table, roles: dict[Role, list[int]], genes: Sequence[str]
+    table: Table, columns: Sequence[Column], genes: Sequence[str]
 ) -> list[Perturbations]:
     """From a ``perturbed`` or ``knockdown`` column, with any ``kind`` or ``strength``."""
     found: list[Perturbations] = [()] * len(table)
-    for column in roles["perturbed"]:
-        labels = table.text(column)
+    for column in with_role(columns, "perturbed"):
+        labels = table.text(column.index or 0)
         if {label.lower() for label in labels} & {"yes", "true", "false", "1"}:
             raise InputError(
-                f"{table.name}: the column {table.header[column]!r} must name the perturbed gene "
+                f"{table.name}: the column {column.heading!r} must name the perturbed gene "
                 "of each sample, and be empty for wild type. Fill it so, or rename it condition."
             )
-        usual = STRENGTHS.get(heading_key(table.header[column]), KNOCKOUT)
+        usual = STRENGTHS.get(heading_key(column.heading), KNOCKOUT)
         strengths = [usual] * len(table)
-        for stated in roles["strength"][:1]:
+        for stated in with_role(columns, "strength")[:1]:
             strengths = [
                 _strength(cell, table, row) if cell and label else usual
-                for row, (cell, label) in enumerate(
-                    zip(labels_of(table, stated), labels, strict=True)
-                )
+                for row, (cell, label) in enumerate(zip(stated.labels, labels, strict=True))
             ]
         parsed = {value: parse_perturbations(labels, genes, value) for value in set(strengths)}
         found = [tuple(sorted({*found[i], *parsed[s][i]})) for i, s in enumerate(strengths)]
@@ -57,11 +55,11 @@ def _strength(cell: str, table: Table, row: int) -> float:
 
 
 def implied_perturbations(
-    table: Table, conditions: list[int], key: int | None, genes: Sequence[str]
+    source: str, columns: Sequence[Column], genes: Sequence[str], rows: int
 ) -> list[Perturbations]:
     """A strain or a sample called ``G7(-/-)`` or ``gal4_KO`` is a knockout."""
-    for column in conditions if key is None else [*conditions, key]:
-        if any(found := parse_perturbations(table.text(column), genes, None)):
-            note(f"{table.name}: took perturbed genes from the column {table.header[column]!r}.")
+    for column in columns:
+        if any(found := parse_perturbations(column.labels, genes, None)):
+            note(f"{source}: took perturbed genes from the column {column.heading!r}.")
             return found
-    return [()] * len(table)
+    return [()] * rows

@@ -1,191 +1,242 @@
-"""A sample sheet's columns, and what they say of each sample."""
+"""From a sample sheet to a design: each column gets a role, and then the whole is checked.
+
+Where two readings remain, the likelier one is carried on for the draft, and the run stops to ask.
+"""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from regulode.errors import InputError
-from regulode.io.design.conditions import (
-    condition_labels,
-    follows_time,
-    hidden_conditions,
+from regulode.io.design.clocks import Clock
+from regulode.io.design.columns import (
+    BY_OPTION,
+    Column,
+    Sheet,
     joined_labels,
-    labels_of,
+    note_columns,
+    read_columns,
+    with_role,
 )
+from regulode.io.design.conditions import (
+    IN_LABELS,
+    SEPARATING,
+    cells_of,
+    label_parts,
+    memberships,
+    naming_conditions,
+    settle_labels,
+    splits,
+)
+from regulode.io.design.drafts import is_literal, read_literally, sample_labels, write_draft
+from regulode.io.design.inferelator import is_inferelator, read_chains
 from regulode.io.design.perturbation_columns import implied_perturbations, stated_perturbations
+from regulode.io.design.pooling import differing_genes
 from regulode.io.design.restarts import split_at_restarts
-from regulode.io.tables.headings import Role, heading_key, mentions_time, role_of, time_unit_of
-from regulode.io.tables.read_options import ReadOptions, listed_headings
-from regulode.io.tables.table import Table
-from regulode.notes import note
-from regulode.study.design import Entry
-from regulode.study.names import some
-from regulode.study.times import parse_time, parse_times
+from regulode.io.design.sample_names import letters_of
+from regulode.io.design.technical import find_libraries, without_run
+from regulode.io.design.timeline import find_clock
+from regulode.io.tables.read_options import ReadOptions
+from regulode.study.design import Entry, stranded, with_baselines
+from regulode.study.names import counted, some
 from regulode.types import Floats
+
+_MOST_NAMES = 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
-    """A table with one row for each listed sample."""
-
-    table: Table
-    samples: Sequence[int]
-    """For each row, the position of its sample in the expression table."""
-    key: int | None = None
-    """The column that named the samples."""
-    in_order: bool = False
-    """Whether the order of rows can tell series apart, as in a table with a time column."""
-    guessing: bool = True
-    """Whether columns of unknown meaning were written for this study, and may be conditions."""
+class _Design:
+    entries: list[Entry]
+    unit: str = ""
+    questions: list[str] = field(default_factory=list)
+    remarks: dict[str, dict[int, str]] = field(default_factory=dict)
+    """For the draft: the sheet's own columns, with a cell for each sample."""
 
 
-def find_column(table: Table, heading: str, option: str) -> int:
-    """The column that an option names."""
-    if heading in table.header:
-        return table.header.index(heading)
-    keys = list(map(heading_key, table.header))
-    if keys.count(heading_key(heading)) != 1:
-        raise InputError(
-            f"{table.name} has no column {heading!r}, which {option} names. "
-            f"Its columns are: {some(filter(None, table.header), 12)}."
-        )
-    return keys.index(heading_key(heading))
-
-
-def read_entries(
-    sheet: Sheet, genes: Sequence[str], options: ReadOptions
+def read_design(
+    sheet: Sheet, names: Sequence[str], genes: Sequence[str], values: Any, options: ReadOptions
 ) -> tuple[list[Entry], str]:
-    """An entry for each row, and the unit of time."""
-    table = sheet.table
-    roles = _roles(sheet, options)
-    times, unit = np.full(len(table), np.nan), ""
-    roles["time"] = _time_column(sheet, roles, options.time_column is not None)
-    for column in roles["time"]:
-        stated = time_unit_of(table.header[column])
-        times, unit = parse_times(_time_cells(table, column), stated, table.place)
-    _refuse_merged_cells(table, roles, times)
-    once = [column for column in roles["series"] if follows_time(labels_of(table, column), times)]
-    roles["replicate"] += once
-    roles["series"] = [column for column in roles["series"] if column not in once]
-    series, batches = joined_labels(table, roles["series"]), joined_labels(table, roles["batch"])
-    perturbed = stated_perturbations(table, roles, genes)
+    """What a sheet says of the samples, and its unit of time.
 
-    factors = {column: condition_labels(table, column, times) for column in roles["condition"]}
-    unused = sorted(set(range(len(table.header))).difference(*roles.values()))
-    if sheet.guessing and options.condition_column is None:
-        cells = list(
-            zip(map(str, times), series, batches, perturbed, *factors.values(), strict=True)
-        )
-        replicates = joined_labels(table, roles["replicate"]) if roles["replicate"] else None
-        recurring = [c for c in unused if not follows_time(labels_of(table, c), times)]
-        factors |= hidden_conditions(table, recurring, cells, replicates)
-    roles["condition"] = sorted(factors, key=lambda column: heading_key(table.header[column]))
-    _note_columns(sheet, roles, [c for c in unused if c not in factors and table.header[c]])
-    if not roles["perturbed"]:
-        perturbed = implied_perturbations(table, roles["condition"], sheet.key, genes)
+    ``values`` is samples x genes, dense or sparse, and ``names`` has a name for each of its rows.
+    """
+    if is_literal(sheet.table, options):
+        design = _Design(*read_literally(sheet, genes, options))
+    elif is_inferelator(sheet.table) and options.time_column is None:
+        design = _Design(read_chains(sheet, genes))
+    else:
+        design = _interpret(sheet, sample_labels(names), genes, values, options)
+    advice = "`regulode inspect -o sheet.tsv` writes a draft of the design"
+    if options.draft is not None:
+        write_draft(options.draft, names, design.entries, design.unit, design.remarks)
+        advice = f"{options.draft} now holds a draft of the design"
+    if design.questions:
+        raise InputError(f"{design.questions[0]} {advice}, to correct and give with --samples.")
+    return design.entries, design.unit
 
-    columns = [factors[column] for column in roles["condition"]]
-    columns = [labels for labels in columns if len(set(labels)) > 1] or columns
-    conditions = list(zip(*columns, strict=True)) or [()] * len(table)
-    described = sheet.samples, times.tolist(), conditions, series, batches, perturbed
-    entries = list(map(Entry, *described))
-    if sheet.in_order and not roles["replicate"]:
+
+def _interpret(
+    sheet: Sheet, names: Sequence[str], genes: Sequence[str], values: Any, options: ReadOptions
+) -> _Design:
+    table, guessing = sheet.table, options.condition_column is None
+    columns = read_columns(sheet, options)
+    remarks = {
+        c.heading: dict(zip(sheet.samples, table.text(c.index or 0), strict=True))
+        for c in columns
+        if c.heading and c.index != sheet.key
+    }
+    clock = find_clock(sheet, columns, options)
+    times = np.full(len(table), np.nan) if clock is None else clock.times
+    questions = [clock.question] if clock and clock.question else []
+    if clock and questions and np.isnan(times).all():
+        remarks[""] = dict(zip(sheet.samples, clock.cells, strict=True))
+    _refuse_merged_cells(sheet, columns, times)
+    if clock and (clock.rests or clock.column.role != "time"):
+        columns += _from_labels(sheet, clock, columns, options)
+    groups = memberships(columns, times) if guessing else None
+    questions += settle_labels(sheet, columns, times, guessing)
+    cells = cells_of(columns, times)
+    libraries = find_libraries(columns, cells, [names[sample] for sample in sheet.samples])
+    if guessing and not questions:
+        questions += _contradicted(sheet, columns)
+        questions += _pooled_differences(sheet, columns, times, values)
+    note_columns(table.name, columns)
+
+    entries = _entries(sheet, columns, times, genes, libraries, groups)
+    if sheet.in_order and clock and not clock.rests and not with_role(columns, "replicate"):
         entries = split_at_restarts(entries, table.name)
-    return entries, unit
-
-
-def _roles(sheet: Sheet, options: ReadOptions) -> dict[Role, list[int]]:
-    table = sheet.table
-    role: dict[int, Role | None] = dict(enumerate(map(role_of, table.header)))
-    if sheet.key is not None:
-        role = {column: kind for column, kind in role.items() if kind != "sample"}
-        # In a table with a time column, a sample that recurs is one that is followed.
-        names = table.text(sheet.key)
-        followed = sheet.in_order and table.header[sheet.key] and 2 * len(set(names)) <= len(names)
-        role[sheet.key] = "series" if followed else "sample"
-    if options.condition_column is not None:
-        role = {column: kind for column, kind in role.items() if kind != "condition"}
-        for heading in listed_headings(options.condition_column, table.header):
-            role[find_column(table, heading, "--condition-column")] = "condition"
-    if options.time_column is not None:
-        role = {column: kind for column, kind in role.items() if kind != "time"}
-        role[find_column(table, options.time_column, "--time-column")] = "time"
-    roles: dict[Role, list[int]] = defaultdict(list)
-    for column in sorted(role, key=lambda column: heading_key(table.header[column])):
-        if kind := role[column]:
-            roles[kind].append(column)
-    if not roles["perturbed"]:
-        roles.pop("strength", None)
-    return roles
-
-
-def _time_column(sheet: Sheet, roles: dict[Role, list[int]], named: bool) -> list[int]:
-    """The one column of times, or none."""
-    table, found = sheet.table, roles["time"]
-    # The age of the animals may stand beside the time of sampling.
-    if sheet.guessing and all(heading_key(table.header[c]) == "age" for c in found) and not named:
-        unknown = [c for c, heading in enumerate(table.header) if role_of(heading) is None]
-        found = found + [c for c in unknown if c != sheet.key and _holds_times(table, c)]
-    if len(found) > 1:
-        found = [c for c in found if len(set(table.text(c))) > 1] or found[:1]
-        found = [c for c in found if heading_key(table.header[c]) == "time"] or found
-    if len(found) > 1:
-        raise InputError(
-            f"{table.name} has several columns of times: {some(table.header[c] for c in found)}. "
-            "Name one with --time-column."
+    entries = with_baselines(entries)
+    guessed = [c for c in with_role(columns, "condition") if c.evidence in (SEPARATING, IN_LABELS)]
+    if guessed and 2 * stranded(entries) > len(entries) and len(set(times[~np.isnan(times)])) > 2:
+        questions.append(
+            f"{table.name}: if {guessed[-1].heading!r} gives conditions, most samples are left "
+            "with "
+            f"no time course. {naming_conditions(columns, guessed[-1])}"
         )
-    return found
+    return _Design(entries, clock.unit if clock else "", questions, remarks)
 
 
-def _time_cells(table: Table, column: int) -> list[str]:
-    """Times as text, with the table's own reading of ``1,440``."""
-    cells = list(table.text(column))
-    marked = [row for row, cell in enumerate(cells) if re.fullmatch(r"[1-9]\d*[.,]\d{3}", cell)]
-    if marked and column in table.unparsed:
-        for row, time in zip(marked, table.rows(np.array(marked)).numbers([column]), strict=True):
-            cells[row] = repr(float(time[0]))
-    return cells
+def _from_labels(
+    sheet: Sheet, clock: Clock, columns: list[Column], options: ReadOptions
+) -> list[Column]:
+    """The columns that stand within the labels from which the times were cut."""
+    column, source = clock.column, Column(clock.column.heading, clock.cells, "time", IN_LABELS)
+    if not clock.rests:
+        return [source]
+    names_conditions = column.role == "condition" or options.condition_column is None
+    rests = list(map(without_run, clock.rests))
+    parts = label_parts(column, rests, clock.times, names_conditions)
+    others = [c for c in columns if c is not column]
+    if column.role != "condition" and with_role(others, "condition", "series", "individual"):
+        # The sheet's own columns come first, and the labels add only what those leave out.
+        for part in with_role(parts, "condition"):
+            part.settle(None, "")
+    if column.index == sheet.key:
+        column.settle("sample", BY_OPTION)
+    elif column.role != "library":
+        column.settle("description", IN_LABELS)
+    return [source, *parts]
 
 
-def _holds_times(table: Table, column: int) -> bool:
-    """Whether an unknown column has times: its heading says so, or their units do."""
-    typed = [parse_time(cell) for cell in set(table.text(column)) if cell]
-    if mentions_time(table.header[column]):
-        return len(typed) > 1 and all(typed)
-    return len(typed) > 2 and all(time and (time.unit or not time.amount) for time in typed)
+def _entries(
+    sheet: Sheet,
+    columns: list[Column],
+    times: Floats,
+    genes: Sequence[str],
+    libraries: list[str],
+    groups: list[list[str]] | None,
+) -> list[Entry]:
+    """An entry for each row, or for each of the ``groups`` that the row belongs to."""
+    table, conditions = sheet.table, with_role(columns, "condition")
+    if with_role(columns, "perturbed"):
+        perturbed = stated_perturbations(table, columns, genes)
+    else:
+        perturbed = implied_perturbations(
+            table.name, [*conditions, *with_role(columns, "sample")], genes, len(table)
+        )
+    listed = None if groups is None else [" & ".join(row) for row in groups]
+    factors = [column.labels for column in conditions if column.labels != listed]
+    factors = [labels for labels in factors if len(set(labels)) > 1] or factors
+    series, batches = (
+        joined_labels(with_role(columns, role), len(table)) for role in ("series", "batch")
+    )
+    described = list(zip(*factors, strict=True)) or [()] * len(table)
+    entries = list(
+        map(Entry, sheet.samples, times.tolist(), described, series, batches, perturbed, libraries)
+    )
+    if groups is None:
+        return entries
+    return [
+        replace(e, factors=(*e.factors, group))
+        for e, row in zip(entries, groups, strict=True)
+        for group in row
+    ]
 
 
-def _refuse_merged_cells(table: Table, roles: dict[Role, list[int]], times: Floats) -> None:
+def _refuse_merged_cells(sheet: Sheet, columns: list[Column], times: Floats) -> None:
     """A label that is written once above its group would leave the rest in another group."""
-    for column in roles["time"] + roles["condition"] + roles["series"]:
-        cells = table.text(column)
+    for column in with_role(columns, "time", "condition", "series"):
+        cells = sheet.table.text(column.index or 0)
         filled = [row for row, cell in enumerate(cells) if cell]
         spaced = len(filled) > 1 and filled[0] == 0 and (np.diff([*filled, len(cells)]) > 1).all()
-        if column in roles["time"]:
-            merged = spaced and not roles["perturbed"] and len(filled) > 2
+        if column.role == "time":
+            merged = spaced and not with_role(columns, "perturbed") and len(filled) > 2
         else:
             merged = spaced and len(set(times[filled])) == 1 < len(set(map(str, times)))
         if merged:
             raise InputError(
-                f"{table.place(1)}: {table.header[column]!r} is empty, as below a merged cell. "
+                f"{sheet.table.place(1)}: {column.heading!r} is empty, as below a merged cell. "
                 "Write it on every line, with NA where there is none."
             )
 
 
-def _note_columns(sheet: Sheet, roles: dict[Role, list[int]], unused: list[int]) -> None:
-    table = sheet.table
-    shown: tuple[Role, ...] = ("time", "condition", "series", "replicate", "batch", "perturbed")
-    used = [
-        f"{role} from {' and '.join(repr(table.header[column]) for column in roles[role])}"
-        for role in shown
-        if roles[role]
-    ]
-    if used:
-        note(f"{table.name}: {', '.join(used)}.")
-    if unused and sheet.guessing:
-        hint = "--condition-column" if roles["time"] else "--time-column or --condition-column"
-        names = some((table.header[column] for column in unused), 8)
-        note(f"{table.name}: columns not used: {names}. To use one, name it with {hint}.")
+def _contradicted(sheet: Sheet, columns: list[Column]) -> Iterator[str]:
+    """Most names may repeat their sample's condition, while a few name another one instead."""
+    for key in with_role(columns, "sample") if len(sheet.table) <= _MOST_NAMES else ():
+        words = [set(re.split(r"[\W_]+", name.casefold())) for name in key.labels]
+        for column in with_role(columns, "condition"):
+            levels = {x.casefold() for x in column.levels if len(x) > 1 and not x.isdigit()}
+            agrees = [
+                x.casefold() in levels & row for x, row in zip(column.labels, words, strict=True)
+            ]
+            right = {name for name, agreed in zip(key.labels, agrees, strict=True) if agreed}
+            wrong = {
+                name for name, row in zip(key.labels, words, strict=True) if levels & row
+            } - right
+            if wrong and len(right) >= 3 * len(wrong) and column.index is not None:
+                named = ",".join(
+                    c.heading for c in with_role(columns, "condition") if c.index is not None
+                )
+                yield (
+                    f"{sheet.table.name}: {column.heading!r} contradicts the names {some(wrong)}. "
+                    f"Correct it, or give --condition-column {named!r} if it is right."
+                )
+
+
+def _pooled_differences(
+    sheet: Sheet, columns: list[Column], times: Floats, values: Any
+) -> Iterator[str]:
+    """Samples may be pooled across a label, such as sex, only if the data do not differ by it."""
+    if np.isnan(times).all() and (sheet.of_cells or not with_role(columns, "condition")):
+        return
+    batches = joined_labels(with_role(columns, "batch"), len(times))
+    cells = list(zip(cells_of(columns, times), batches, strict=True))
+    pooled = with_role(columns, "trait")
+    if len(times) <= _MOST_NAMES and not np.isnan(times).all() and not sheet.of_cells:
+        named = [
+            c for c in with_role(columns, "sample", "description") if 2 * len(c.levels) > len(times)
+        ]
+        pooled += [Column(c.heading, letters_of(c.labels), None, "") for c in named]
+    for column in pooled:
+        if splits(column.labels, cells) and (
+            count := differing_genes(values, sheet.samples, cells, column.labels)
+        ):
+            yield (
+                f"{sheet.table.name}: samples that differ in {column.heading or 'sample'!r} "
+                f"({some(column.levels, 4)}) "
+                f"would be pooled as replicates, but {counted(count, 'gene')} differ by it. "
+                + naming_conditions(columns, column)
+            )

@@ -11,9 +11,10 @@ import pandas as pd
 
 from regulode.errors import InputError, import_extra
 from regulode.io.atomic import FilePath
+from regulode.io.design.columns import Sheet
 from regulode.io.design.matching import match_sheet
-from regulode.io.design.sheets import Sheet
-from regulode.io.expression.bulk import entries_of, read_sheet
+from regulode.io.design.sheets import read_design
+from regulode.io.expression.bulk import read_sheet
 from regulode.io.expression.matrices import gene_names
 from regulode.io.expression.pseudotime import bin_cells, pool, read_pseudotime
 from regulode.io.tables.genes import merge_duplicates
@@ -76,10 +77,9 @@ def read_anndata(source: Any, options: ReadOptions) -> Measurements:
             rows = match_sheet(branches.cells, data.source, cells).samples
         found = bin_cells(data.source, data.values, cells, genes, branches, rows, options)
     else:
-        # The columns of obs are mostly clusters and quality scores, so only known headings count.
-        own = Sheet(obs, range(len(cells)), 0, guessing=False)
+        own = Sheet(obs, range(len(cells)), 0, of_cells=True)
         matched = own if sheet is None else match_sheet(sheet, data.source, cells)
-        entries, unit = entries_of(matched, genes, options)
+        entries, unit = read_design(matched, cells, genes, data.values, options)
         found = Measurements(data.source, genes, cells, data.values, entries, unit)
         found = _one_by_one(found, options)
         if unused := [heading for heading in obs.header if "pseudotime" in heading.lower()]:

@@ -1,7 +1,10 @@
 """A GEO series matrix: lines about the samples, then the table."""
 
 import csv
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import reduce
+from operator import and_
 
 from regulode.errors import InputError
 from regulode.io.tables.parsing import parse_table
@@ -11,6 +14,7 @@ _BEGIN, _END = "!series_matrix_table_begin", "!series_matrix_table_end"
 
 
 def is_series_matrix(content: str) -> bool:
+    """Whether a text begins as GEO's files do, and holds their table."""
     return content[:100].lstrip('" \n').startswith(("!Series_", "!Sample_")) and _BEGIN in content
 
 
@@ -27,14 +31,31 @@ def read_series_matrix(content: str, name: str) -> tuple[Table, Table]:
         )
     table = parse_table("\n" * (content.count("\n", 0, begin) + 1) + body, name)
     accessions = table.header[1:]
-    columns: dict[str, list[str]] = defaultdict(lambda: [""] * len(accessions))
-    columns["geo_accession"], columns["title"] = accessions, list(accessions)
+    header, columns = ["geo_accession", "title"], [accessions, list(accessions)]
+    traits: dict[str, list[Counter[str]]] = defaultdict(lambda: [Counter() for _ in accessions])
     lines = (line for line in content[:begin].split("\n") if line.startswith("!Sample_"))
     for field, *cells in csv.reader(lines, delimiter="\t"):
         for sample, cell in enumerate(cells[: len(accessions)]):
-            key, colon, value = cell.partition(":")
             if field == "!Sample_title":
-                columns["title"][sample] = cell
-            elif field == "!Sample_characteristics_ch1" and colon:
-                columns[key.strip()][sample] = value
-    return table, Table.of_labels(name, list(columns), list(columns.values()))
+                columns[1][sample] = cell
+            elif field.startswith("!Sample_source_name"):
+                traits["source_name"][sample][cell] += 1
+            elif field.startswith("!Sample_characteristics"):
+                for key, value in _characteristics(cell):
+                    traits[key][sample][value] += 1
+    for key, values in traits.items():
+        # A key may stand twice, or in both channels. What all samples share then says nothing.
+        shared = reduce(and_, values)
+        own = [each - shared for each in values]
+        header.append(key)
+        columns.append(["; ".join(sorted(each)) for each in (own if any(own) else values)])
+    return table, Table.of_labels(name, header, columns)
+
+
+def _characteristics(cell: str) -> Iterator[tuple[str, str]]:
+    """The keys and values of ``time: 2 h``, of several such, or of text with no key."""
+    parts = cell.split(";")
+    for part in parts if all(": " in part for part in parts) else [cell]:
+        key, colon, value = part.partition(":")
+        if part.strip():
+            yield (key.strip().lower(), value.strip()) if colon else ("characteristics", part)

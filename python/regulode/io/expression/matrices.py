@@ -1,5 +1,6 @@
 """A table of expression values, split into its numbers and the labels of each axis."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,8 +16,12 @@ from regulode.notes import note
 from regulode.study.names import match_names, some
 from regulode.types import Floats
 
-_SUMMARY_ROWS = ("__", "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous")
-"""What HTSeq and STAR write among the genes."""
+_SUMMARY_ROW = re.compile(
+    r"(X?__.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+"
+    r"|too_low_aQual|not_aligned|alignment_not_unique|_?(unmapped|no_feature|ambiguous)|\*|)",
+    re.IGNORECASE,
+)
+"""What HTSeq, STAR, featureCounts and samtools write among the genes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +114,7 @@ def named_genes(matrix: Matrix, options: ReadOptions) -> tuple[Sequence[str], Fl
     if genes is ids and len(labels.header) > 1:
         others = some(filter(None, labels.header[1:]), 6)
         note(f"{labels.name}: taken to describe the genes, and not used: {others}.")
-    other = [i for i, name in enumerate(ids) if name[:1] in "_N" and _is_summary(name)]
+    other = [i for i, name in enumerate(ids) if _SUMMARY_ROW.fullmatch(name)]
     if other:
         names = some(ids[index] or "(no name)" for index in other)
         note(f"Left out, since they are not genes: {names}.")
@@ -118,10 +123,6 @@ def named_genes(matrix: Matrix, options: ReadOptions) -> tuple[Sequence[str], Fl
     if not len(genes):
         raise InputError(f"{matrix.source} has no gene names. Put them in the first column.")
     return merge_duplicates(genes, values, options.duplicates, matrix.source)
-
-
-def _is_summary(name: str) -> bool:
-    return not name or name.startswith(_SUMMARY_ROWS)
 
 
 def gene_names(labels: Table, ids: list[str], options: ReadOptions) -> list[str]:

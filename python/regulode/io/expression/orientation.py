@@ -1,13 +1,14 @@
 """Which axis of an expression table holds the samples, and which columns describe them."""
 
+import re
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 
 from regulode.errors import InputError
+from regulode.io.design.columns import find_column
 from regulode.io.design.matching import best_match
-from regulode.io.design.sheets import find_column
+from regulode.io.design.sample_names import times_in, undotted
 from regulode.io.expression.matrices import (
     Matrix,
     name_column,
@@ -15,16 +16,28 @@ from regulode.io.expression.matrices import (
     samples_in_columns,
     samples_in_rows,
 )
-from regulode.io.expression.reshaping import sheet_from_names
 from regulode.io.tables.dialect import is_number
-from regulode.io.tables.headings import GENE_HEADINGS, Role, heading_key, is_plain_role, role_of
-from regulode.io.tables.read_options import ReadOptions
+from regulode.io.tables.headings import (
+    GENE_HEADINGS,
+    heading_key,
+    is_measurement,
+    is_plain_role,
+    role_of,
+)
+from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
 from regulode.io.tables.table import Table
 from regulode.notes import note
-from regulode.study.names import match_names
+from regulode.study.libraries import FEWEST_FOR_COUNTS
+from regulode.study.names import counted, match_names, some
 from regulode.study.times import parse_time
 
 _MOST_LABEL_ROWS = 8
+_LABEL_ROWS = {"sample", "time", "condition", "series", "replicate", "batch", "perturbed"}
+_LABEL_ROWS |= {"strength", "experiment"}
+_GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|AT\dG\d{5}|Y[A-P][LR]\d{3}[WC]|FBgn\d|WBGene\d|\d+_at$")
+_SAMPLE_ID = re.compile(r"GSM\d|[SED]R[RX]\d|sample|.*[_.-](r|rep)\d$|[ACGT]{12}", re.IGNORECASE)
+_MANY_NAMES = 300
+"""So many names of an axis are enough to tell what they name."""
 _CORNERS = GENE_HEADINGS | {"", "id", "name"}
 """The headings above the names of genes."""
 
@@ -32,6 +45,9 @@ _CORNERS = GENE_HEADINGS | {"", "id", "name"}
 def by_sheet(table: Table, sheet: Table, options: ReadOptions, *titles: list[str]) -> Matrix:
     """Whichever axis matches the sheet's names is the sample axis."""
     axis, first = options.genes_in, name_column(table) or 0
+    labelled = None if axis == "columns" else _with_label_rows(table, options)
+    if labelled and best_match(sheet, labelled.sample_names)[0]:
+        return labelled
     if axis is None:
         corner = table.header[first]
         across = best_match(sheet, table.header, *titles)[0]
@@ -68,21 +84,20 @@ def by_itself(table: Table, options: ReadOptions) -> Matrix:
     in_rows = options.genes_in == "rows"
     if not timed and not in_rows and labels == [0] and _index_is_times(table):
         table, timed = replace(table, header=["time", *table.header[1:]]), True
-    if options.time_column is not None:
-        find_column(table, options.time_column, "--time-column")
+    for heading in listed_headings(options.time_column, table.header):
+        if heading not in (NONE, "sample"):
+            find_column(table, heading, "--time-column")
     guessed = options.genes_in is None and not timed
     in_rows = _genes_are_rows(table, labels, options) if guessed else in_rows
     if in_rows and heading_key(table.header[0]) not in _CORNERS:
         require_header(table, 1)
+    if not in_rows and not timed and _first_values_count(table, labels, options):
+        labels = sorted([*labels, min(set(range(len(labels) + 1)).difference(labels))])
     matrix = samples_in_columns(table) if in_rows else samples_in_rows(table, labels)
-    unlabelled = len(matrix.sample_labels.header) == 1 and not timed
-    if unlabelled and (sheet := sheet_from_names(table.name, matrix.sample_names)):
-        return replace(matrix, sample_labels=sheet)
-    if guessed:
+    if guessed and not _hold_times(matrix.sample_names):
         note(
-            f"{table.name} has no times, and its genes are taken to be in "
-            f"{'rows' if in_rows else 'columns'} (--genes-in turns it). "
-            "Give times with --samples or --time-column."
+            f"{table.name} has no column of times, and its genes are taken to be in "
+            f"{'rows' if in_rows else 'columns'} (--genes-in turns it)."
         )
     return matrix
 
@@ -101,7 +116,76 @@ def label_columns(table: Table, options: ReadOptions) -> list[int]:
             or (column == len(found) and role_of(heading) and _is_design(table, column))
         ):
             found.append(column)
+    # Measurements of the samples stand beside their labels, or at the far end.
+    for step, column in (
+        (1, len(set(found) & set(range(len(found))))),
+        (-1, len(table.header) - 1),
+    ):
+        while (
+            found
+            and 0 <= column < len(table.header)
+            and (column in found or _measures_samples(table, column, found))
+        ):
+            found, column = sorted({*found, column}), column + step
     return found
+
+
+def _measures_samples(table: Table, column: int, labels: list[int]) -> bool:
+    """Whether a column has the heading of a measurement, or the only decimals among counts."""
+    if is_measurement(table.header[column]):
+        # RIN is a gene too, but as a measure of quality it ends at 10.
+        return (
+            heading_key(table.header[column]) != "rin" or not (table.numbers([column]) > 10).any()
+        )
+    others = [
+        c
+        for c in range(min(len(table.header), _MANY_NAMES))
+        if c not in table.unparsed and c not in labels
+    ]
+    if (
+        column not in others
+        or len(others) <= FEWEST_FOR_COUNTS
+        or not any(map(role_of, table.header[:_MANY_NAMES]))
+    ):
+        return False
+    decimals = np.count_nonzero(table.parsed[:_MANY_NAMES, others] % 1 > 0, axis=0) > 0
+    return bool(decimals[others.index(column)] and 4 * decimals.sum() < len(others))
+
+
+def _first_values_count(table: Table, labels: list[int], options: ReadOptions) -> bool:
+    """Whether the first column of numbers counts the rows, or rises from 0 as times would."""
+    column = min(set(range(len(labels) + 1)).difference(labels))
+    if column + 1 >= len(table.header) or len(table) < 5:
+        return False
+    values = table.numbers([column])[:, 0]
+    steps = np.diff(values)
+    if values[0] in (0, 1) and (steps == 1).all():
+        return True
+    round_from_zero = values[0] == 0 and len(set(values)) > 3 and (values * 4 % 1 == 0).all()
+    restarts = values[1:][steps < 0]
+    return bool(
+        round_from_zero
+        and 4 * len(restarts) < len(values)
+        and not restarts.any()
+        and options.time_column != NONE
+    )
+
+
+def require_experiment(matrix: Matrix) -> None:
+    """Refuse a shape that no experiment has, such as 3 genes under hundreds of labels."""
+    labels, genes = matrix.sample_labels, matrix.gene_labels.text(0)
+    for column in labels.text_columns() if len(genes) <= 5 else ():
+        levels = set(labels.text(column))
+        if role_of(labels.header[column]) is None and 20 <= len(levels) <= len(labels) / 3:
+            raise InputError(
+                f"{matrix.source} would be read as {counted(len(genes), 'gene')} ({some(genes)}) "
+                f"under {len(levels):,} labels of {labels.header[column]!r}. If that column names "
+                "the genes of a long table, head it gene. Otherwise give --genes-in columns."
+            )
+
+
+def _hold_times(names: list[str]) -> bool:
+    return any(split.certain for split in times_in(names[:_MANY_NAMES]))
 
 
 def _is_design(table: Table, column: int) -> bool:
@@ -117,8 +201,10 @@ def _is_design(table: Table, column: int) -> bool:
 
 
 def _is_time(heading: str, options: ReadOptions) -> bool:
-    if options.time_column is not None:
-        return heading_key(heading) == heading_key(options.time_column)
+    if options.time_column not in (None, NONE):
+        return heading_key(heading) in map(
+            heading_key, listed_headings(options.time_column, [heading])
+        )
     return role_of(heading) == "time"
 
 
@@ -129,11 +215,27 @@ def _genes_are_rows(table: Table, labels: list[int], options: ReadOptions) -> bo
     down, across = ((match_names(options.expected, n) >= 0).sum() for n in (names, table.header))
     if down != across:
         return bool(down > across)
+    if heading_key(table.header[first]) in GENE_HEADINGS:
+        return True
+    down, across = map(_like_genes, (names, table.header[first + 1 :]))
+    if down != across:
+        return down > across
     if heading_key(table.header[first]) in _CORNERS - {""}:
         return True
     described = any(role_of(table.header[column]) for column in labels)
     numbered = not table.header[first] and {"0", "1"} & set(names) and all(map(str.isdigit, names))
     return not (described or numbered or "wt" in names)
+
+
+def _like_genes(names: list[str]) -> int:
+    """1 if most names are the ids of genes, -1 if they are those of samples, and else 0."""
+    names = names[:_MANY_NAMES]
+    genes, samples = (
+        2 * sum(map(bool, map(kind.match, names))) > len(names) for kind in (_GENE_ID, _SAMPLE_ID)
+    )
+    return (
+        1 if genes else -(samples or any(s.certain and s.form != "letter" for s in times_in(names)))
+    )
 
 
 def _index_is_times(table: Table) -> bool:
@@ -150,7 +252,7 @@ def _with_label_rows(table: Table, options: ReadOptions) -> Matrix | None:
     if any(heading_key(heading) == "time" for heading in table.header[1:]):
         return None
     names = table.text(0)
-    wanted = {*get_args(Role), "experiment", *map(str.lower, options.named_columns(names))}
+    wanted = {*_LABEL_ROWS, *map(str.lower, options.named_columns(names))}
     described = [
         row
         for row, name in enumerate(names)
@@ -162,7 +264,7 @@ def _with_label_rows(table: Table, options: ReadOptions) -> Matrix | None:
     elif not _header_is_times(table, options):
         return None
     elif not _is_time(headings[0], options):
-        headings[0] = options.time_column or "time"
+        headings[0] = "time" if options.time_column in (None, NONE) else options.time_column or ""
     rows = [table.header, *map(table.row_text, described)]
     numbered = replace(
         table, header=["gene", *(h or f"{c}" for c, h in enumerate(table.header[1:]))]
@@ -178,6 +280,8 @@ def _header_is_times(table: Table, options: ReadOptions) -> bool:
     cells = [heading for c, heading in enumerate(table.header) if c and c not in text]
     if len(cells) < 2 or not all(map(parse_time, cells)) or name_column(table) != 0:
         return False
+    if undotted(cells) != cells:
+        return False  # These are replicates, such as T0.1 and T0.2.
     times = [time for time in map(parse_time, cells) if time]
     if _is_time(table.header[0], options):
         # With times down the first column too, the headings are genes such as E1 or 7157.

@@ -1,5 +1,7 @@
 """Cells along pseudotime, averaged into a short time course for each branch."""
 
+import math
+import re
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from regulode.errors import InputError
-from regulode.io.design.sheets import find_column
+from regulode.io.design.columns import find_column
+from regulode.io.design.pooling import differing_genes
 from regulode.io.expression.matrices import name_column
 from regulode.io.tables.genes import looks_like_path
-from regulode.io.tables.headings import heading_key, role_of
+from regulode.io.tables.headings import heading_key, role_by_words, role_of, words_of
 from regulode.io.tables.parsing import read_table
-from regulode.io.tables.read_options import ReadOptions, listed_headings
+from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
 from regulode.io.tables.table import Table
+from regulode.io.tables.writing import write_columns
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.libraries import FEWEST_FOR_COUNTS
@@ -26,6 +30,8 @@ BINS = 25
 _FEWEST_CELLS = 3
 _CHUNK_VALUES = 20_000_000
 """How many stored values are worked on at once, which bounds the memory."""
+_DRAFTED = "pseudotime: "
+_ABOUT_BRANCH = re.compile("sling|pseudotime|cell|curve|weights?|lineage(?=.)")
 _BRANCH_HEADINGS = ("branch", "lineage", "trajectory", "path")
 
 
@@ -48,12 +54,21 @@ def read_pseudotime(described: Table, options: ReadOptions) -> Branches | None:
     table, columns = _pseudotime_columns(described, options)
     if not columns:
         return None
-    values = table.numbers(columns)
-    values = np.where(np.isfinite(values), values, np.nan)
-    pseudotimes = {table.header[c] or "pseudotime": values[:, i] for i, c in enumerate(columns)}
+    pseudotimes, weights = {}, []
+    for column in columns:
+        heading, times = table.header[column], table.numbers([column])[:, 0]
+        weights += (own := _weights_of(heading, table.header))
+        on_branch = np.isfinite(times) & (table.numbers(own) > 0).all(axis=1)
+        pseudotimes[heading.removeprefix(_DRAFTED) or "pseudotime"] = np.where(
+            on_branch, times, np.nan
+        )
     keys = list(map(heading_key, table.header))
     splitting = [keys.index(key) for key in _BRANCH_HEADINGS if key in keys and len(columns) == 1]
-    named = listed_headings(options.condition_column, table.header)
+    named = (
+        []
+        if options.condition_column == NONE
+        else listed_headings(options.condition_column, table.header)
+    )
     splitting = [find_column(table, name, "--condition-column") for name in named] or splitting[:1]
     for column in splitting:
         labels = np.array(table.text(column))
@@ -64,7 +79,17 @@ def read_pseudotime(described: Table, options: ReadOptions) -> Branches | None:
             for name, times in pseudotimes.items()
             for label in np.unique(labels[~shared])
         } or pseudotimes
-    return Branches(table, columns + splitting, pseudotimes)
+    return Branches(table, columns + splitting + weights, pseudotimes)
+
+
+def _weights_of(heading: str, header: list[str]) -> list[int]:
+    """The column, if any, whose 0 says that a cell is off this branch, as Slingshot's weights do."""
+    branch = _ABOUT_BRANCH.sub("", heading_key(heading))
+    return [
+        column
+        for column, key in enumerate(map(heading_key, header))
+        if branch and "weight" in key and _ABOUT_BRANCH.sub("", key) == branch
+    ]
 
 
 def _pseudotime_columns(described: Table, options: ReadOptions) -> tuple[Table, list[int]]:
@@ -74,7 +99,8 @@ def _pseudotime_columns(described: Table, options: ReadOptions) -> tuple[Table, 
         if not found or options.time_column or "time" in map(role_of, header):
             return described, []
         # Pseudotime1 and Pseudotime2 are branches, where dpt_ and palantir_ are rival orders.
-        if len({heading_key(header[column]).rstrip(string.digits) for column in found}) > 1:
+        kinds = {heading_key(header[c].partition(": ")[0]).rstrip(string.digits) for c in found}
+        if len(kinds) > 1:
             raise InputError(
                 f"{described.name} has several pseudotimes: {some(header[c] for c in found)}. "
                 "Name one with --pseudotime, or one for each branch with commas between them."
@@ -93,6 +119,7 @@ def _pseudotime_columns(described: Table, options: ReadOptions) -> tuple[Table, 
             f"{table.name} has no column of pseudotime. It needs the cells' names, then a column "
             "of numbers for each branch."
         )
+    columns = [column for column in columns if "weight" not in keys[column]] or columns
     for word in ("pseudotime", "time"):
         columns = [column for column in columns if word in keys[column]] or columns
     return table, columns
@@ -112,6 +139,12 @@ def bin_cells(
     ``listed`` gives the row of ``values`` for each cell of ``branches``.
     """
     rows = np.array(listed)
+    if options.draft is not None:
+        drafted = {
+            _DRAFTED + branch: ["" if math.isnan(time) else repr(time) for time in times.tolist()]
+            for branch, times in branches.pseudotimes.items()
+        }
+        write_columns(options.draft, {"sample": [cells[row] for row in listed], **drafted})
     by_name = np.argsort(np.array(cells)[rows], kind="stable")
     names: list[str] = []
     entries: list[Entry] = []
@@ -123,6 +156,8 @@ def bin_cells(
         if len(bins) < 2:
             note(f"Left out the branch {branch!r}: it has too few cells for two bins.")
             continue
+        if options.condition_column is None:
+            _refuse_mixed_bins(branches, values, rows, [order[positions] for positions in bins])
         for number, positions in enumerate(bins, 1):
             time = float(pseudotime[order[positions]].mean())
             entries.append(Entry(len(names), time, series=branch))
@@ -142,6 +177,28 @@ def bin_cells(
     )
     pooled = pool(values, members, options.scale)
     return Measurements(source, genes, names, pooled, entries, "pseudotime")
+
+
+def _refuse_mixed_bins(branches: Branches, values: Any, rows: Indices, bins: list[Indices]) -> None:
+    """A bin may mix cells of several conditions only if the data do not differ by them."""
+    table, cells = branches.cells, np.concatenate(bins)
+    number = np.repeat(np.arange(len(bins)), list(map(len, bins))).tolist()
+    for column in sorted(set(table.unparsed).difference(branches.columns)):
+        heading = table.header[column]
+        # Cell types and clusters are stretches of the trajectory itself.
+        if (
+            (role_of(heading) or role_by_words(heading)) != "condition"
+            or "type" in words_of(heading)
+            or heading_key(heading) == "celltype"
+        ):
+            continue
+        labels = np.array(table.text(column))[cells].tolist()
+        if count := differing_genes(values, rows[cells].tolist(), number, labels):
+            raise InputError(
+                f"{table.name}: cells that differ in {heading!r} ({some(labels, 4)}) would share "
+                f"bins, but {counted(count, 'gene')} differ by it. Give --condition-column "
+                f"{heading!r} to keep them apart, or --condition-column none to pool them."
+            )
 
 
 def _bins(times: Floats, wanted: int) -> list[Indices]:

@@ -1,89 +1,132 @@
-"""Tables that keep their design elsewhere: on each line of values, or in the samples' names."""
+"""Long tables, which have a line for each gene in each sample."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from regulode.errors import InputError
-from regulode.io.tables.headings import GENE_HEADINGS, heading_key, role_of
+from regulode.io.expression.value_columns import choose_kind, is_statistic
+from regulode.io.tables.headings import GENE_HEADINGS, heading_key, role_by_words, role_of, words_of
+from regulode.io.tables.read_options import ReadOptions
 from regulode.io.tables.table import Table
 from regulode.notes import note
-from regulode.study.times import parse_time
+from regulode.study.names import VALUE_WORDS, some
+from regulode.types import Flags, Indices
 
-MOST_LONG_COLUMNS = 16
-_REPLICATE = re.compile(r"(r|rep|replicate|s)?\d+|[a-f]", re.IGNORECASE)
-_BETWEEN_WORDS = re.compile(r"[\s_]+|(?<=[^\s_])-|-(?!\d)|\.(?!\d+[a-z])|(?<=[a-z])\.")
-"""Neither the sign of ``wt_-30min`` nor the point of ``0.5h``."""
-_SPACED_UNIT = re.compile(r"(?<=\d) (?=(min|h|hrs?|hours?|days?)(?![a-z]))")
+_MOST_COLUMNS = 40
+_GENE_WORDS = frozenset(
+    [
+        "gene",
+        "mirna",
+        "mir",
+        "transcript",
+        "protein",
+        "probe",
+        "probeset",
+        "feature",
+        "symbol",
+        "locus",
+        "orf",
+        "variable",
+        "target",
+        "metabolite",
+        "analyte",
+        "assay",
+    ]
+)
+_VALUE_HEADING = re.compile(rf"{VALUE_WORDS}|values?|expr(ession)?|abundance|levels?|reads|rq")
 
 
-def widened(table: Table, described: Sequence[int]) -> Table:
-    """A long table, with one value on each line, as one with a row for each sample.
-
-    ``described`` are the columns that are known to describe samples.
-    """
-    keys = list(map(heading_key, table.header))
-    genes = next((column for column, key in enumerate(keys) if key in GENE_HEADINGS), None)
-    if genes is None or 2 * len(set(table.text(genes)[:200_000])) > len(table):
+def widened(table: Table, options: ReadOptions) -> Table:
+    """A long table as one with a row for each sample. Any other table is returned as it is."""
+    if len(table.header) > _MOST_COLUMNS or (genes := _gene_column(table)) is None:
         return table
-    labels = [c for c in described if keys[c] and keys[c] not in GENE_HEADINGS]
-    labels += [c for c, text in enumerate(table.header) if c not in labels and role_of(text)]
-    rest = [c for c, key in enumerate(keys) if key and key not in GENE_HEADINGS and c not in labels]
-    if len(rest) != 1 or not labels:
+    header, text = table.header, set(table.text_columns())
+    named = set(map(heading_key, options.named_columns(header)))
+    gene, names = pd.factorize(np.array(table.text(genes), dtype=object))
+    codes = {
+        c: pd.factorize(table.cells(c), use_na_sentinel=False)[0]
+        for c in range(len(header))
+        if header[c]
+    }
+    # What each gene has only one of describes the genes.
+    codes = {c: each for c, each in codes.items() if not each.any() or not _determines(gene, each)}
+    labels = [c for c in codes if role_of(header[c]) or heading_key(header[c]) in named]
+    row = _combined([codes[c] for c in labels], len(table))
+    others = [
+        c
+        for c in codes
+        if c not in labels
+        and (c in text or (role_by_words(header[c]) and not _is_value(header[c])))
+    ]
+    for column in sorted(others, key=lambda c: codes[c].max()):
+        # Further labels count until they tell all lines apart.
+        if _repeats(row, gene).any():
+            row = _combined([row, codes[column]], len(table))
+    labels = [c for c, each in codes.items() if _determines(row, each)]
+    kinds = [c for c in codes if c not in labels and c not in text]
+    values = [c for c in kinds if _is_value(header[c]) or header[c] == options.value_column]
+    if not row.any() or not (
+        values or (len(kinds) == 1 and heading_key(header[genes]) in GENE_HEADINGS)
+    ):
         return table
-    column, names = pd.factorize(np.array(table.text(genes), dtype=object))
-    cells = pd.DataFrame({label: table.text(label) for label in labels})
-    row = cells.groupby(labels, sort=False).ngroup().to_numpy()
-    if (twice := pd.Series(row * len(names) + column).duplicated().to_numpy()).any():
+    values = [c for c in kinds if c in values or not is_statistic(header[c])] or kinds
+    value = header.index(choose_kind(table.name, [header[c] for c in values], options))
+    if (twice := _repeats(row, gene)).any():
         line = int(np.argmax(twice))
         raise InputError(
-            f"{table.place(line)}: a second value of {names[column[line]]} for the same sample. "
+            f"{table.place(line)}: a second value of {names[gene[line]]} for the same sample. "
             "Add a sample or a replicate column that tells them apart."
         )
     parsed = np.full((row.max() + 1, len(labels) + len(names)), np.nan)
-    parsed[row, len(labels) + column] = table.numbers(rest)[:, 0]
+    parsed[row, len(labels) + gene] = table.numbers([value])[:, 0]
     firsts = np.unique(row, return_index=True)[1]
-    note(f"{table.name}: a long table, with the values in {table.header[rest[0]]!r}.")
-    return replace(
-        table,
-        header=[*(table.header[label] for label in labels), *names],
-        parsed=parsed,
-        unparsed={i: cells[label].to_numpy(object)[firsts] for i, label in enumerate(labels)},
-        origins=table.origins[firsts],
+    unused = some(
+        heading for c, heading in enumerate(header) if heading and c not in (*labels, genes, value)
+    )
+    note(
+        f"{table.name}: a long table, with the genes in {header[genes]!r} and the values in "
+        f"{header[value]!r}." + f" Not used: {unused}." * bool(unused)
+    )
+    described = table.rows(firsts).columns(labels)
+    parsed[:, : len(labels)] = described.parsed
+    return replace(described, header=[*described.header, *names], parsed=parsed)
+
+
+def _gene_column(table: Table) -> int | None:
+    """The column whose heading is about genes, and in which each of them comes back."""
+    keys, text = list(map(heading_key, table.header)), table.text_columns()
+    known = [column for column, key in enumerate(keys) if key in GENE_HEADINGS]
+    worded = [
+        column
+        for column in text
+        if _GENE_WORDS.intersection(words_of(table.header[column])) and not role_of(keys[column])
+    ]
+    first = next(iter(known + worded), None)
+    return (
+        None if first is None or 2 * len(set(table.text(first)[:200_000])) > len(table) else first
     )
 
 
-def sheet_from_names(source: str, names: list[str]) -> Table | None:
-    """A sample sheet from names such as ``wt_30min_r1``, if each has one time with its unit."""
-    rows = []
-    for name in names:
-        words = _BETWEEN_WORDS.split(_SPACED_UNIT.sub("", re.sub(r"^X(?=\d)", "", name)))
-        timed = [i for i, word in enumerate(words) if _is_timed(word)]
-        if len(timed) != 1:
-            return None
-        time = words.pop(timed[0])
-        numbered = timed[0] < len(words) and _REPLICATE.fullmatch(words[-1])
-        replicate = words.pop() if numbered else ""
-        rows.append((name, time, " ".join(words), replicate))
-    if len({time for _, time, *_ in rows}) < 3:
-        return None
-    times_of = Counter(condition for _, condition in {row[1:3] for row in rows})
-    for name, _, condition, _ in rows:
-        if times_of[condition] == 1 and re.search(r"(?<![^_])\d+_\d+[a-z]", name):
-            raise InputError(
-                f"{source}: the time in the name {name!r} may have a decimal part. "
-                "Write it like 0.5h, or give the times with --samples."
-            )
-    note(f"{source}: took times, conditions and replicates from the samples' names.")
-    header = ["sample", "time", "condition", "replicate"]
-    return Table.of_labels(source, header, list(zip(*rows, strict=True)))
+def _is_value(heading: str) -> bool:
+    return any(map(_VALUE_HEADING.fullmatch, [heading_key(heading), *words_of(heading)]))
 
 
-def _is_timed(word: str) -> bool:
-    typed = parse_time(word)
-    # D1 and T2 may be a donor and a tumour.
-    return bool(typed and typed.unit) and (word.lstrip("-")[0].isdigit() or word[:2].isalpha())
+def _combined(codes: list[Indices], rows: int) -> Indices:
+    """A number for each combination, in order of first appearance."""
+    combined: Indices = np.zeros(rows, np.int64)
+    for each in codes:
+        combined = pd.factorize(combined * (each.max() + 1) + each)[0]
+    return combined
+
+
+def _determines(groups: Indices, codes: Indices) -> bool:
+    last = np.zeros(groups.max() + 1, codes.dtype)
+    last[groups] = codes
+    return bool((last[groups] == codes).all())
+
+
+def _repeats(row: Indices, gene: Indices) -> Flags:
+    return pd.Series(row * (gene.max() + 1) + gene).duplicated().to_numpy()

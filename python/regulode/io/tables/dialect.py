@@ -59,7 +59,8 @@ def find_layout(text: str, name: str, titled: bool = True) -> Layout:
         rows = [row for row in _rows(head, start, delimiter) if any(row.cells)]
     except csv.Error as error:
         raise InputError(f'{name} has a quote (") that is never closed. Remove it.') from error
-    rows = [row for row in rows if not is_comment(row.cells[0])]
+    width = max((row.filled for row in rows if not is_comment(row.cells[0])), default=0)
+    rows = [row for row in rows if not is_remark(row.cells, width)]
     rows = _without_titles(rows) if titled else rows
     if not rows:
         raise InputError(f"{name} holds no table. Check that it was saved or copied in full.")
@@ -74,6 +75,13 @@ def find_layout(text: str, name: str, titled: bool = True) -> Layout:
 def is_comment(first_cell: str) -> bool:
     """Whether a row is a remark, or the fence of a table that was copied from Markdown."""
     return first_cell.startswith(("#", "```")) and first_cell != "#" and first_cell not in MISSING
+
+
+def is_remark(cells: list[str], width: int) -> bool:
+    """Whether a row below the header is a comment. In ``#5,wt,0`` the ``#`` starts a name."""
+    filled = sum(map(bool, cells))
+    named = re.match(r"# ?\d|#[^\s#]", cells[0]) and filled > 1 and 2 * filled > width
+    return is_comment(cells[0]) and not named
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:
@@ -143,7 +151,10 @@ def _without_titles(rows: list[Row]) -> list[Row]:
     widths = sorted(row.filled for row in rows)
     width = widths[len(widths) // 2] if rows else 0
     for index, row in enumerate(rows):
-        lacks_corner = len(row.cells) == width - 1 and _alike(rows[index + 1 : index + 3])
+        headed = row.filled > 2 or (row.filled > 1 and any(map(role_of, row.cells)))
+        lacks_corner = len(row.cells) == width - 1 and (
+            headed or _alike(rows[index + 1 : index + 3])
+        )
         long_header = 2 * row.filled > width > 3 and _alike(rows[index + 1 : index + 3])
         below = {cell for other in rows[index + 1 :] for cell in other.cells[:2]}
         short_edge = width == 3 and row.filled == 2 and below & set(row.cells[:2]) - {""}

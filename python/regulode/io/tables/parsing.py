@@ -19,6 +19,7 @@ from regulode.io.tables.dialect import (
     find_layout,
     is_comment,
     is_number,
+    is_remark,
 )
 from regulode.io.tables.table import Table, clean_name
 from regulode.io.tables.text import read_text
@@ -268,7 +269,7 @@ def _tidy(table: Table) -> Table:
         for row, cell in enumerate(first)
         if (cell[:1] in "#`" or cell == header[0])
         and (
-            is_comment(typed[row].strip())
+            (is_comment(typed[row].strip()) and is_remark(table.row_text(row), len(header)))
             or not any(cells := table.row_text(row))
             or cells == header
         )

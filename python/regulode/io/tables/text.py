@@ -14,21 +14,22 @@ from zipfile import BadZipFile
 from charset_normalizer import from_bytes
 
 from regulode.errors import InputError
-from regulode.io.atomic import FilePath
+from regulode.io.atomic import WORKSHEET, FilePath
 from regulode.notes import note
 
 _MOST_COVER_ROWS = 3
 """A worksheet with so few rows is passed over if a longer one follows."""
 MOST_BYTES = 4_000_000_000
+_UNCOUNTED_BYTES = 100_000_000
+"""A gzipped file with more text is measured before it is held in memory."""
 
 
 def read_text(path: FilePath) -> str:
     """The file's text, with ``\\n`` ending each line. ``book.xlsx#name`` picks a worksheet."""
     name = os.fspath(path)
-    book, _, worksheet = name.partition(".xlsx#")
     try:
-        if worksheet:
-            return _worksheet_text(f"{book}.xlsx", worksheet)
+        if worksheet := WORKSHEET.search(name):
+            return _worksheet_text(name[: worksheet.start()], worksheet[1] or None)
         if name.lower().endswith((".xlsx", ".xlsm")):
             return _worksheet_text(name, None)
         data = _contents(Path(name).expanduser())
@@ -51,19 +52,20 @@ def read_text(path: FilePath) -> str:
 
 
 def _contents(path: Path) -> bytes:
-    parts, size = [], path.stat().st_size
-    if size <= MOST_BYTES and path.suffix.lower() != ".gz":
-        return path.read_bytes()
-    with gzip.open(path) as file:
-        while size <= MOST_BYTES and (part := file.read(1 << 24)):
-            parts.append(part)
-            size = sum(map(len, parts))
+    size, packed = path.stat().st_size, path.suffix.lower() == ".gz"
+    if packed and size <= MOST_BYTES:
+        with gzip.open(path) as file:
+            if len(data := file.read(min(_UNCOUNTED_BYTES, MOST_BYTES) + 1)) <= min(
+                _UNCOUNTED_BYTES, MOST_BYTES
+            ):
+                return data
+            size = file.seek(MOST_BYTES + 1)  # Seeking unpacks the rest, and keeps none of it.
     if size > MOST_BYTES:
         raise InputError(
             f"{path} has over {MOST_BYTES / 1e9:g} GB of text, which is the limit. "
             "Keep fewer genes, or save single cells as a sparse .h5ad file."
         )
-    return b"".join(parts)
+    return gzip.decompress(path.read_bytes()) if packed else path.read_bytes()
 
 
 def _worksheet_text(name: str, wanted: str | None) -> str:

@@ -1,0 +1,162 @@
+"""The columns of a sample sheet, each with its role and the evidence for it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from unicodedata import normalize
+
+from regulode.errors import InputError
+from regulode.io.tables.dialect import is_number
+from regulode.io.tables.headings import Role, heading_key, role_by_words, role_of
+from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
+from regulode.io.tables.table import Table
+from regulode.notes import note
+from regulode.study.names import some
+from regulode.study.times import unit_of
+
+BY_OPTION, BY_HEADING, BY_WORDS = "as given", "by its heading", "by a word of its heading"
+BLANK = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan"})
+_ALLELES = re.compile(r"[a-z]|(([a-z])/?\2)+")
+"""Here case is the whole difference, as in AA, Aa and aa."""
+LIBRARY_ACCESSION = re.compile(r"[SED]RX\d+|GSM\d+")
+_USED: tuple[Role, ...] = ("time", "unit", "condition", "series", "replicate", "library", "batch")
+_USED += ("technical replicate", "perturbed", "strength")
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """A table with one row for each listed sample."""
+
+    table: Table
+    samples: Sequence[int]
+    """For each row, the position of its sample in the expression table."""
+    key: int | None = None
+    """The column that named the samples."""
+    in_order: bool = False
+    """Whether the order of rows can tell series apart, as in a table with a time column."""
+    of_cells: bool = False
+    """Whether it is the ``obs`` of an AnnData, whose unknown columns are mostly results."""
+
+
+@dataclass(eq=False)
+class Column:
+    """One thing that is said of every sample. Each step of reading may settle its role further."""
+
+    heading: str
+    labels: list[str]
+    role: Role | None
+    evidence: str
+    index: int | None = None
+    """Its position in the sheet, unless it was cut out of another column's labels."""
+
+    @property
+    def levels(self) -> set[str]:
+        return set(self.labels) - {""}
+
+    def settle(self, role: Role | None, evidence: str) -> None:
+        self.role, self.evidence = role, evidence
+
+
+def find_column(table: Table, heading: str, option: str) -> int:
+    """The column that an option names."""
+    if heading in table.header:
+        return table.header.index(heading)
+    keys = list(map(heading_key, table.header))
+    if keys.count(heading_key(heading)) != 1:
+        raise InputError(
+            f"{table.name} has no column {heading!r}, which {option} names. "
+            f"Its columns are: {some(filter(None, table.header), 12)}."
+        )
+    return keys.index(heading_key(heading))
+
+
+def read_columns(sheet: Sheet, options: ReadOptions) -> list[Column]:
+    """Each column with the role that an option or its heading gives it, in order of heading."""
+    table = sheet.table
+    columns = [_headed(sheet, index) for index in range(len(table.header))]
+    if options.condition_column is not None:
+        for column in columns:
+            if column.role == "condition":
+                column.settle("description", "not named by --condition-column")
+    for role, given in (("condition", options.condition_column), ("time", options.time_column)):
+        for heading in [] if given == NONE else listed_headings(given, table.header):
+            names = heading == "sample" and heading not in table.header and sheet.key is not None
+            column = columns[
+                (sheet.key or 0) if names else find_column(table, heading, f"--{role}-column")
+            ]
+            column.settle("time" if role == "time" else "condition", BY_OPTION)
+    if not with_role(columns, "perturbed"):
+        for column in with_role(columns, "strength"):
+            column.settle(None, "")
+    return sorted(columns, key=lambda column: heading_key(column.heading))
+
+
+def _headed(sheet: Sheet, index: int) -> Column:
+    heading, labels = sheet.table.header[index], labels_of(sheet.table.text(index))
+    column = Column(heading, labels, role_of(heading), BY_HEADING, index)
+    levels = column.levels
+    if index == sheet.key:
+        # In a table with a time column, a sample that recurs is one that is followed.
+        followed = sheet.in_order and heading and 2 * len(levels) <= len(labels)
+        column.role = "series" if followed else "sample"
+    elif levels and all(map(LIBRARY_ACCESSION.fullmatch, levels)):
+        column.settle("library", "by its accessions")
+    elif column.role == "sample":
+        column.role = "technical replicate" if heading_key(heading) == "run" else "library"
+    elif column.role is None:
+        column.settle(role_by_words(heading), BY_WORDS)
+        in_units_of_time = levels and all(unit_of(level.lower().strip("().")) for level in levels)
+        if column.role in (None, "unit"):
+            # M and W are sexes, too.
+            worded = column.role == "unit" or any(len(level) > 2 for level in levels)
+            column.role = "unit" if in_units_of_time and worded else None
+    return column
+
+
+def with_role(columns: Sequence[Column], *roles: Role | None) -> list[Column]:
+    return [column for column in columns if column.role in roles]
+
+
+def labels_of(cells: Sequence[str]) -> list[str]:
+    """Labels, each in its commonest spelling: ``WT``, ``wt`` and ``wt.`` are one."""
+    counts = Counter(cells)
+    spelling: dict[str, str] = {}
+    labels = {}
+    for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
+        label = "" if cell in BLANK else " ".join(cell.split())
+        label = re.sub(r"^(\d+)[.,]0+$", r"\1", label)
+        key = normalize("NFKC", label).casefold().rstrip(".")
+        labels[cell] = spelling.setdefault(label if _ALLELES.fullmatch(key) else key, label)
+    return [labels[cell] for cell in cells]
+
+
+def joined_labels(columns: Sequence[Column], rows: int) -> list[str]:
+    """One label for each row from several columns. A bare number is given its heading."""
+    named = [[f"{c.heading.lower()} {x}" if is_number(x) else x for x in c.labels] for c in columns]
+    return [" ".join(filter(None, row)) for row in zip(*named, strict=True)] or [""] * rows
+
+
+def note_columns(source: str, columns: Sequence[Column]) -> None:
+    """Say what became of every column, and why, where its heading alone does not tell."""
+    used = []
+    for role in _USED:
+        if found := dict.fromkeys(map(_cited, with_role(columns, role))):
+            used.append(f"{role} from {' and '.join(found)}")
+    if used:
+        note(f"{source}: {', '.join(used)}.")
+    unused: dict[str, list[str]] = {}
+    taken = {column.heading for column in with_role(columns, "sample", *_USED)}
+    for column in columns:
+        if column.heading and column.heading not in taken:
+            by_heading = column.evidence in (BY_HEADING, BY_WORDS)
+            why = f"about {column.role}" if by_heading else column.evidence
+            unused.setdefault(why, []).append(column.heading)
+    if unused:
+        listed = "; ".join(f"{some(headings, 8)} ({why})" for why, headings in unused.items())
+        note(f"{source}: not used: {listed}. --time-column and --condition-column overrule this.")
+
+
+def _cited(column: Column) -> str:
+    plain = column.evidence in (BY_OPTION, BY_HEADING, BY_WORDS)
+    return repr(column.heading or "sample") + f" ({column.evidence})" * (not plain)

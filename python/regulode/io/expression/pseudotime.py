@@ -83,7 +83,7 @@ def read_pseudotime(described: Table, options: ReadOptions) -> Branches | None:
 
 
 def _weights_of(heading: str, header: list[str]) -> list[int]:
-    """The column, if any, whose 0 says that a cell is off this branch, as Slingshot's weights do."""
+    """The column, if any, whose 0 says that a cell is off this branch, as in Slingshot."""
     branch = _ABOUT_BRANCH.sub("", heading_key(heading))
     return [
         column

@@ -161,7 +161,9 @@ class _Lab:
         """Advance from ``start`` to ``end``, with a stimulus that lasts until ``until``."""
         switch = min(max(until, start), end)
         for acting, time in (factor, switch - start), (np.ones_like(factor), end - switch):
-            state = self.network.advance(state, acting, time, self.noise.process, self.rng)
+            on_protein = self.network.signalled[:, None]
+            made, signal = np.where(on_protein, 1, acting), np.where(on_protein, acting, 1)
+            state = self.network.advance(state, made, time, self.noise.process, self.rng, signal)
         return state
 
     def intensities(self, levels: Floats) -> Floats:

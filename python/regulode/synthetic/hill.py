@@ -45,6 +45,8 @@ class HillNetwork:
     """2 x genes: the rates at which mRNA and protein turn over."""
     abundance: Floats
     """Each gene's wild-type level, in the units of measurement."""
+    signalled: Flags
+    """For each gene, whether a stimulus switches its protein on or off, and leaves its mRNA be."""
 
     @property
     def gold(self) -> pd.DataFrame:
@@ -58,11 +60,18 @@ class HillNetwork:
         return self._drive(protein) / self._resting_drive
 
     def advance(
-        self, state: Floats, factor: Floats, time: float, noise: float, rng: np.random.Generator
+        self,
+        state: Floats,
+        factor: Floats,
+        time: float,
+        noise: float,
+        rng: np.random.Generator,
+        signal: Floats | float = 1.0,
     ) -> Floats:
         """The state after ``time``, with transcription multiplied by ``factor`` (genes x cultures).
 
-        ``noise`` is the relative deviation that an unregulated mRNA keeps up.
+        ``noise`` is the relative deviation that an unregulated mRNA keeps up. ``signal`` is a
+        factor on the proteins' activity.
         """
         steps = ceil(time / STEP)
         turnover = (self.decay * time / max(steps, 1))[:, :, None].astype(state.dtype)
@@ -71,9 +80,9 @@ class HillNetwork:
         kick = noise * np.sqrt(-np.expm1(-2 * turnover[0]))
         # An exponential Runge-Kutta step of second order, which is stable for any rate of decay.
         for _ in range(steps):
-            goal = np.stack([factor * self.production(state[1]), state[0]])
+            goal = np.stack([factor * self.production(state[1]), signal * state[0]])
             state = state + relaxed * (goal - state)
-            later = np.stack([factor * self.production(state[1]), state[0]])
+            later = np.stack([factor * self.production(state[1]), signal * state[0]])
             state = np.maximum(state + correction * (later - goal), 0)
             if noise:
                 shock = rng.standard_normal(state[0].shape, dtype=np.float32)
@@ -106,13 +115,16 @@ def hill_network(
     in_degree: float = 2.0,
     repression: float = 0.4,
     delay: float = 0.5,
+    signalled: float = 0.0,
     seed: int = 0,
 ) -> HillNetwork:
     """Draw a network in which ``regulators`` of the genes (by default all) may regulate.
 
     A gene has ``in_degree`` regulators on average, a share ``repression`` of which repress it. In
     a scale-free network a few regulators have most of the targets. ``delay`` is the lifetime of a
-    protein, in those of an mRNA. Neither the names nor the order of the genes tell of their roles.
+    protein, in those of an mRNA. A share ``signalled`` of the regulators is switched by stimuli
+    as a protein, so that their activity is not their mRNA.
+    Neither the names nor the order of the genes tell of their roles.
 
     >>> network = hill_network(1000, regulators=100, seed=1)
     """
@@ -123,6 +135,7 @@ def hill_network(
     require(0 <= in_degree <= 20, "in_degree", "from 0 to 20", in_degree)
     require(0 <= repression <= 1, "repression", "from 0 to 1", repression)
     require(delay > 0, "delay", "above 0", delay)
+    require(0 <= signalled <= 1, "signalled", "from 0 to 1", signalled)
     rng = np.random.default_rng(seed)
     by_rank = rng.permutation(genes)[:regulators]
     source, target = _wire(genes, by_rank, topology, in_degree, rng)
@@ -141,6 +154,9 @@ def hill_network(
         joint=joint,
         decay=rng.lognormal(0, 0.4, (2, genes)) / np.array([[1], [delay]]),
         abundance=rng.lognormal(0, 1, genes),
+        signalled=np.isin(
+            np.arange(genes), rng.permutation(by_rank)[: round(signalled * regulators)]
+        ),
     )
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regulode.errors import InputError
-from regulode.study import Study
+from regulode.study import Course, Study
 from regulode.study.names import match_names, some
 from regulode.types import Floats, Indices
 
@@ -26,14 +26,11 @@ class Cohort:
     """Its samples, as increasing rows of the study."""
     times: Floats
     """For each sample its time, or NaN for a steady state."""
+    control: bool = False
 
     @property
     def steady(self) -> bool:
         return bool(np.isnan(self.times[0]))
-
-    @property
-    def control(self) -> bool:
-        return self.name.casefold() in _CONTROLS
 
 
 def cohorts_of(study: Study) -> list[Cohort]:
@@ -47,11 +44,13 @@ def cohorts_of(study: Study) -> list[Cohort]:
         return "+".join(map(str, study.perturbations[row]))
 
     groups: dict[tuple[bool, str, str], set[int]] = defaultdict(set)
+    apart = study.time_unit == "pseudotime" or not _alike(study.courses)
     for course in study.courses:
-        label = course.name if study.time_unit == "pseudotime" else course.condition
+        label = course.name if apart else course.condition
         groups[False, label, genotype(course.samples[-1][0])].update(*course.samples)
-    described = bool(groups) or any(study.conditions)
-    for row in np.flatnonzero(np.isnan(study.times)).tolist():
+    resting = np.flatnonzero(np.isnan(study.times)).tolist()
+    described = any(study.conditions[row] for row in resting)
+    for row in resting:
         label = study.conditions[row] if described else study.samples[row]
         groups[True, label, genotype(row)].add(row)
     genotypes = defaultdict(set)
@@ -60,12 +59,21 @@ def cohorts_of(study: Study) -> list[Cohort]:
     cohorts: dict[str, Cohort] = {}
     for (steady, label, perturbed), members in sorted(groups.items()):
         name = f"{label} {perturbed}".strip() if len(genotypes[label]) > 1 else label
-        name = name or ("all" if len(groups) == 1 else "unperturbed")
+        name = name or ("unperturbed" if steady else "all")
+        control = name.casefold() in _CONTROLS
         while name in cohorts:
             name += " (steady)" if steady else " (course)"
         rows = np.array(sorted(members))
-        cohorts[name] = Cohort(name, rows, _coarse(study.times[rows]))
+        cohorts[name] = Cohort(name, rows, _coarse(study.times[rows]), control)
     return list(cohorts.values())
+
+
+def _alike(courses: Sequence[Course]) -> bool:
+    """Whether series without a condition were sampled alike, as repeats of one experiment are."""
+    if any(course.condition for course in courses):
+        return True
+    times = set().union(*(course.times.tolist() for course in courses))
+    return all(2 * len(course.times) > len(times) for course in courses)
 
 
 def _coarse(times: Floats) -> Floats:

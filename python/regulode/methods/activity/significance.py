@@ -116,8 +116,9 @@ class Tests:
         sphericity, count = 1.0, self._scores.shape[1]
         if error.series and count > 1:
             left = error.residuals(self._scores)
-            left = left / np.maximum(np.linalg.norm(left, axis=0), _TINY)
-            likeness = (np.sum((left @ left.T) ** 2) - count) / (count * (count - 1))
+            sizes = np.sum(left**2, axis=0)
+            pairs = max(sizes.sum() ** 2 - sizes @ sizes, _TINY)
+            likeness = (np.sum((left @ left.T) ** 2) - sizes @ sizes) / pairs
             sphericity = 1 / max(likeness * error.freedom, 1)
         freedom = max(error.freedom * sphericity, 1)
         return moderated(error.variance(self._scores), freedom), sphericity

@@ -89,8 +89,7 @@ def test_a_prior_multiplies_its_strongest_edges_by_the_factor():
 
 def test_a_missing_regulator_takes_the_level_between_its_neighbours():
     table = noise(60)
-    table.loc[30, "G1"] = table.loc[[29, 31], "G1"].mean()
-    table.loc[29:31, "G1"] += 3
+    table.loc[29:31, "G1"] = [2, 3, 4]
     table["G0"] += 2 * table["G1"].shift(1, fill_value=0)
     gapped = table.copy()
     gapped.loc[30, "G1"] = np.nan

@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from regulode import __version__
 from regulode.api.activities.in_samples import activity
-from regulode.api.activities.sources import PRIOR_OPTIONS, listed, read_regulons
+from regulode.api.activities.regulon_inputs import PRIOR_OPTIONS, listed, read_regulons
 from regulode.api.reading import OPTIONS
 from regulode.errors import InputError, import_extra
 from regulode.io.expression.cells import is_anndata, read_cells

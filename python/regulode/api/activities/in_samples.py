@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from regulode import __version__
 from regulode.api import reading
-from regulode.api.activities.sources import PRIOR_OPTIONS, listed, read_regulons
+from regulode.api.activities.regulon_inputs import PRIOR_OPTIONS, listed, read_regulons
 from regulode.io.networks.edges import EdgeSource
 from regulode.io.tables.genes import GeneList
 from regulode.io.tables.parsing import TableSource

@@ -47,8 +47,8 @@ class Posterior:
     """The stack's log-odds for a typical gene."""
     base: Floats
     """What those become without the noise."""
-    shift: float = 0.0
-    """Keeps the number of edges that expression expects, when the prior's sources are added."""
+    shift: Floats | float = 0.0
+    """Added to expression's log-odds with the prior's sources, to keep the number of edges."""
     listing: Floats | float = 1.0
     """The Bayes factor of being listed."""
     recall: float = 0.0
@@ -89,17 +89,20 @@ class Posterior:
             base=base + _offset(learned, (1 - noise) * float(chance.mean())),
             shift=_offset(adjusted, float(alone_chance.mean())),
         )
-        rate = float(found.support(by_source, expression)[:, held.judged.any(axis=0)].mean())
-        sizes = held.labels.sum(axis=0)
+        support = found.support(by_source, expression)
+        rate, sizes = float(support[:, held.judged.any(axis=0)].mean()), held.labels.sum(axis=0)
         # Small regulons are drawn to the mean size, as far as chance could explain their sizes.
         mean, variance = sizes[sizes > 0].mean(), sizes[sizes > 0].var()
         relative = 1 + max(1 - mean / (variance + 1e-9), 0) * (sizes / mean - 1)
-        listed_rate = mean / len(held.genes)
-        return replace(
+        found = replace(
             found,
             listing=1 + each / (1 - each) / (rate * np.maximum(relative, 0.1)),
-            recall=min(precision * float(listed_rate) / rate, MOST_RECALL),
+            recall=min(precision * float(mean) / len(held.genes) / rate, MOST_RECALL),
         )
+        # A regulator whose listed edges are borne out has more targets than expression showed.
+        final = expit(logit(support) + found.listing_odds(held.labels, held.labels.any(axis=1)))
+        growth = np.log((final.sum(axis=0) + 0.3) / (support.sum(axis=0) + 0.3))
+        return replace(found, shift=found.shift + growth)
 
     def support(self, by_source: dict[str, Floats], expression: Floats) -> Floats:
         """The probability of each edge, before it is known whether the prior lists it."""

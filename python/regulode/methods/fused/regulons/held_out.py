@@ -52,7 +52,7 @@ class HeldOut:
     def pairs_given_degree(self) -> Pairs:
         """For comparing models: each is told how many regulators a gene has, so that it gains only
         by telling which. Well-studied genes have more, even in a shuffled prior."""
-        degree = np.log(self.labels.sum(axis=1, keepdims=True) + 0.5)
+        degree = np.log(np.maximum(self.labels.sum(axis=1, keepdims=True), 1))
         told = np.broadcast_to(degree - degree.mean(), self.labels.shape)
         return Pairs.of({**self.terms, ("degree", "log"): told}, self.labels, self.learnable)
 

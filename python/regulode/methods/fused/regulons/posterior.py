@@ -68,10 +68,10 @@ class Posterior:
                 ["expression", *PRIOR_SOURCES],
             )
         )
-        gain, freedom = full - counting, len(stack.weights)
+        gain = full - counting
         explained = max(both - counting + CHANCE_GAIN, CHANCE_GAIN) / max(gain, CHANCE_GAIN)
         reliance = 1 - min(explained, 1) ** 2
-        added = max(full - alone, 0)
+        shrinkage = float(expit(np.array((full - alone) / 2)))
         by_source = stack.by_source(held.terms)
         chance, alone_chance = expit(stack.log_odds(held.terms)), expit(expression)
         precision, each = _precision(held, standing(held, by_source), alone_chance, 1 - reliance)
@@ -80,9 +80,7 @@ class Posterior:
         typical = logit(chance.mean(axis=0))
         # A noisy prior's reach counts for less, and what the study bears out of it for more.
         base = (1 - noise) * typical + noise * np.log(each / precision)
-        found = cls(
-            stack, gain, reliance, added / (added + freedom), precision, noise, typical, base
-        )
+        found = cls(stack, gain, reliance, shrinkage, precision, noise, typical, base)
         learned, adjusted = found._readings(by_source, expression)
         found = replace(
             found,

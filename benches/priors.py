@@ -16,10 +16,10 @@ from unittest import mock
 
 import numpy as np
 import pandas as pd
-from harness import print_table
-from real_studies import ORGANISMS, RealStudy, real_studies
 
 import regulode as rg
+from harness import print_table
+from real_studies import ORGANISMS, RealStudy, real_studies
 from regulode.methods.fused import inference
 from regulode.methods.fused.regulons import likeness, profiles, sources, stacking, verdict
 

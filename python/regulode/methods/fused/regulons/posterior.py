@@ -98,7 +98,8 @@ class Posterior:
             recall=min(precision * float(mean) / len(held.genes) / rate, MOST_RECALL),
         )
         # A regulator whose listed edges are borne out has more targets than expression showed.
-        final = expit(logit(support) + found.listing_odds(held.labels, held.labels.any(axis=1)))
+        listing = found.listing_odds(held.labels, np.asarray(held.labels.any(axis=1)))
+        final = expit(np.add(logit(support), listing))
         growth = np.log((final.sum(axis=0) + 0.3) / (support.sum(axis=0) + 0.3))
         return replace(found, shift=found.shift + growth)
 

@@ -6,6 +6,7 @@ python benches/outputs.py
 import logging
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
@@ -14,7 +15,7 @@ import pandas as pd
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import regulode as rg
-from harness import print_table
+from harness import command, print_table
 from regulode.synthetic import hill_network
 
 GENES, REGULATORS, EDGES = 20_000, 1600, 10**6
@@ -76,7 +77,29 @@ def rows(folder):
     yield row("score", ours, "scikit-learn", theirs)
 
 
+def commands(folder):
+    """Whole commands on a file with the columns of the default method, start-up included."""
+    truth = hill_network(GENES, regulators=REGULATORS)
+    network, rng = noisy_list(truth), np.random.default_rng(1)
+    probability = network.columns["score"] / (network.columns["score"] + 20)
+    columns = {**network.columns, "score": probability, "probability": probability}
+    columns |= {name: rng.random(EDGES, np.float32) for name in ("effect", "regression", "prior")}
+    edges, gold, few = folder / "edges.tsv", folder / "gold.tsv", folder / "few.tsv"
+    replace(network, columns=columns).write(edges)
+    network.top(100).write(few)
+    truth.gold.to_csv(gold, sep="\t", index=False)
+    for name, arguments in {
+        "score, only 100 edges": ["score", few, "--gold", gold],
+        "score": ["score", edges, "--gold", gold],
+        "report": ["report", edges, "--gold", gold, "-o", folder / "report.html"],
+        "suggest": ["suggest", edges, "-o", folder / "next.tsv"],
+    }.items():
+        usage = min(command(*arguments) for _ in range(3))
+        yield name, f"{usage.cpu_seconds:.2f}", f"{usage.peak_mib:.0f}"
+
+
 if __name__ == "__main__":
     logging.getLogger("regulode").disabled = True
     with tempfile.TemporaryDirectory() as folder:
         print_table(["Task", "CPU s", "Peer", "Its CPU s", "Ratio"], rows(Path(folder)))
+        print_table(["Command", "CPU s", "MiB"], commands(Path(folder)))

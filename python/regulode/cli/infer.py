@@ -27,7 +27,7 @@ def _count_or_all(text: str) -> int | str:
 @click.option(
     "--engine",
     type=click.Choice(["xgboost", "native"]),
-    help="Who boosts. Default: xgboost for pfbnet, native for fused.",
+    help="pfbnet: who boosts. Default: xgboost.",
 )
 @running_options
 @click.option("--effort", type=float, help="fused: a factor on the length of its chains.")

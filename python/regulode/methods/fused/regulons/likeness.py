@@ -12,7 +12,9 @@ from scipy import linalg, sparse
 
 from regulode.types import Floats, Indices
 
-LANDMARKS = 1024
+LANDMARKS, FEWEST_LANDMARKS = 1024, 512
+WORK = 2e9
+"""Examples times the square of the landmarks. Many examples average out what fewer would miss."""
 BANDWIDTH = 2.5
 PENALTIES = (0.5, 1.0, 2.0, 4.0, 8.0)
 TUNING_EXAMPLES = 1024
@@ -46,7 +48,8 @@ class Likeness:
 
 def fit_likeness(points: Floats, labels: sparse.csr_array) -> Likeness:
     """Fits examples x candidates ``labels``, with the penalty that predicts left-out genes best."""
-    landmarks, n_examples = points[:LANDMARKS], len(points)
+    n_examples = len(points)
+    landmarks = points[: min(LANDMARKS, max(int((WORK / n_examples) ** 0.5), FEWEST_LANDMARKS))]
     basis = kernel(points, landmarks)
     metric = basis[: len(landmarks)] + 1e-3 * np.eye(len(landmarks), dtype=np.float32)
     whitening = linalg.solve_triangular(

@@ -84,7 +84,7 @@ class Posterior:
         learned, adjusted = found._readings(by_source, expression)
         found = replace(
             found,
-            base=base + _offset(learned, (1 - noise) * float(chance.mean())),
+            base=base + _offset(learned, (1 - noise) * found.independence * float(chance.mean())),
             shift=_offset(adjusted, float(alone_chance.mean())),
         )
         support = found.support(by_source, expression)
@@ -103,6 +103,12 @@ class Posterior:
         growth = np.log((final.sum(axis=0) + 0.3) / (support.sum(axis=0) + 0.3))
         return replace(found, shift=found.shift + growth)
 
+    @property
+    def independence(self) -> float:
+        """Genes that move together share false motifs too, so a noisy prior is partly borne out by
+        chance. This is the share of its evidence that counts."""
+        return 1 - self.noise / 2
+
     def support(self, by_source: dict[str, Floats], expression: Floats) -> Floats:
         """The probability of each edge, before it is known whether the prior lists it."""
         learned, adjusted = self._readings(by_source, expression)
@@ -112,12 +118,15 @@ class Posterior:
     def listing_odds(self, labels: Floats, covered: Flags) -> Floats:
         """What being listed, or left out of a covered gene's list, adds to the log-odds."""
         factor = labels * self.listing + (1 - labels) * (1 - self.recall * covered[:, None])
-        return np.log(factor, dtype=np.float32)
+        return np.log(factor, dtype=np.float32) * np.float32(self.independence)
 
     def _readings(self, by_source: dict[str, Floats], expression: Floats) -> tuple[Floats, Floats]:
         """The log-odds by the stack, and by expression with the prior's sources added."""
         from_prior = sum(by_source[source] for source in PRIOR_SOURCES)
         lift = from_prior + by_source["expression"] + (self.stack.intercept - self.typical)
+        if self.noise:
+            # A gene that resembles the targets of every motif has a long promoter, and no more.
+            lift -= self.noise * lift.mean(axis=1, keepdims=True)
         learned = self.base + lift / (1 - self.noise)
         return learned, expression + self.shrinkage * from_prior + self.shift
 

@@ -25,6 +25,7 @@ from regulode.study.assemble import assemble, extend
 from regulode.study.describe import describe
 from regulode.study.design import Measurements
 from regulode.study.model import KNOCKDOWN, KNOCKOUT, Study
+from regulode.study.names import match_names, some
 from regulode.study.order import frozen
 from regulode.study.prior import Prior
 from regulode.study.question import Question
@@ -112,15 +113,15 @@ def ask(
     sources, sinks = (find_genes(listed, study, role) for role, listed in lists.items())
     if prior is None:
         return Question(study, sources, sinks)
+    columns = lists["regulator"]
+    listed = None if columns is None else tuple(name for cells in columns[1] for name in cells)
     known = read_prior(
         prior,
         study.genes,
-        regulators=[] if regulators is None else [study.genes[column] for column in sources],
+        regulators=listed or (),
         prior_regulators_in=prior_regulators_in,
         prior_columns=prior_columns,
     )
-    columns = lists["regulator"]
-    listed = None if columns is None else tuple(name for cells in columns[1] for name in cells)
     return Question(study, sources, sinks, known, listed)
 
 
@@ -141,7 +142,19 @@ def read_prior(
         prior_regulators_in: ``"rows"`` or ``"columns"``, for a matrix.
         prior_columns: The headings of the regulator, the target and, optionally, the weight.
     """
-    return match_prior(read_edges(prior, prior_regulators_in), genes)
+    edges = read_edges(
+        prior, prior_regulators_in, genes=genes, regulators=regulators, columns=prior_columns
+    )
+    known = match_prior(edges, genes)
+    if regulators and (match_names(known.regulators, list(dict.fromkeys(regulators))) < 0).all():
+        option = "--prior-columns" if edges.axes is None else "--prior-regulators-in"
+        raise InputError(
+            f"No edge of {edges.source} starts at a listed regulator. It has "
+            f"{some(known.regulators)}, "
+            f"and the list has {some(regulators)}. If its regulators and targets are the other way "
+            f"round, give {option}. Otherwise use the same names in both."
+        )
+    return known
 
 
 def require_known_scale(study: Study) -> None:

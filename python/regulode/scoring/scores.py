@@ -13,7 +13,7 @@ from regulode.io.networks.edges import Axis, EdgeSource, read_edges
 from regulode.io.networks.ranked import read_network
 from regulode.notes import note
 from regulode.scoring.gold import Gold, Verdicts
-from regulode.types import Floats, Indices
+from regulode.types import Flags, Floats, Indices
 
 Rule = Literal["average-precision", "dream"]
 
@@ -154,14 +154,16 @@ def score(
     elif top is None:
         top = min(true_edges, int(np.count_nonzero(scores)))
     called = int(min(top, len(scores)))
-    chance = ranking.chance()
+    chance, early = ranking.chance(), ranking.early_precision()
+    if all_pairs:
+        early = _beeline_precision(scores, verdicts.true[verdicts.judged], true_edges)
     sign_accuracy, sign_chance, signed_edges = _signs(network.columns["sign"], verdicts)
     return Scores(
         aupr=area(ranking),
         auroc=ranking.auroc(),
         chance=chance,
-        early_precision=ranking.early_precision(),
-        early_precision_ratio=ranking.early_precision() / chance,
+        early_precision=early,
+        early_precision_ratio=early / chance,
         hub_aupr=area(hubs),
         hub_auroc=hubs.auroc(),
         hub_early_precision_ratio=hubs.early_precision() / chance,
@@ -177,6 +179,18 @@ def score(
         rule=rule,
         _marks=ranking.marks(),
     )
+
+
+def _beeline_precision(scores: Floats, true: Flags, true_edges: int) -> float:
+    """The precision of the listed pairs to rank ``true_edges``, with all that tie there.
+
+    A shorter list is judged on its own length, and a pair that scores 0 is not listed.
+    """
+    listed = np.flatnonzero(scores)  # They are in falling order.
+    if not len(listed):
+        return 0.0
+    last = scores[listed[:true_edges][-1]]
+    return float(true[listed[scores[listed] >= last]].mean())
 
 
 def _hub_ranking(gold: Gold, regulator: Indices, scores: Floats) -> Ranking:

@@ -25,7 +25,7 @@ from regulode.study.names import counted
 from regulode.types import Indices
 
 SCORES_KEY, RECORD_KEY = "regulode_activity", "regulode"
-_DESIGN = ("pseudotime", "samples", "time_column", "condition_column", "between")
+_DESIGN = ("pseudotime", "samples", "time_column", "time_order", "condition_column", "between")
 
 
 class Annotation(NamedTuple):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,37 +11,39 @@ import numpy as np
 import pandas as pd
 
 from regulode.errors import InputError, require
+from regulode.io.atomic import FilePath
 from regulode.io.formats import extension
+from regulode.io.networks.ends import REGULATOR, TARGET, end_columns, one_regulator_a_row, read_ends
+from regulode.io.networks.gmt import gmt_table, is_gmt
 from regulode.io.networks.graphml import graphml_table
 from regulode.io.networks.long_lists import read_long_list
 from regulode.io.networks.sif import is_sif, sif_table
 from regulode.io.networks.weights import (
-    SIGNS,
+    SIGN_HEADINGS,
     WEIGHT_HEADINGS,
-    distinct_cells,
+    column_key,
     first_headed,
     is_value,
     read_weights,
     signs_of,
 )
 from regulode.io.tables.dialect import MISSING, is_number
-from regulode.io.tables.headings import heading_key
+from regulode.io.tables.headings import GENE_HEADINGS, heading_key
 from regulode.io.tables.parsing import NoRowsError, TableSource, parse_table, read_table
 from regulode.io.tables.read_options import Axis as Axis
+from regulode.io.tables.read_options import listed_headings
 from regulode.io.tables.table import Table
 from regulode.io.tables.text import read_text
 from regulode.network import Network
 from regulode.notes import note
+from regulode.study.names import match_names, some
 from regulode.types import Array, Floats, Indices
 
 EdgeSource = TableSource | Network
 
-_REGULATOR = ["sourcegenesymbol", "regulator", "tf", "source", "gene1", "from", "regulatorygene"]
-_REGULATOR += ["transcriptionfactor", "regulators", "regulatorname", "tfname", "node1", "genea"]
-_TARGET = ["targetgenesymbol", "target", "gene2", "to", "targetgene", "targets", "targetname"]
-_TARGET += ["regulatedgene", "node2", "geneb", "gene"]
 _ABOUT_ENDS = re.compile(r"regul|target|source|factor|(gene|tf)(\b|[ _.]?[a-z]{2})", re.IGNORECASE)
-_NAMES_TARGET = re.compile("target|regulated")
+_REGIONS = {"peakid", "peak", "region", "index", "unnamed0"}
+"""Headings that may stand beside the genes of a matrix, as in CellOracle's base network."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +72,21 @@ class EdgeList:
         return len(self.regulator)
 
 
-def read_edges(source: EdgeSource, regulators_in: Axis | None = None) -> EdgeList:
-    """Read an edge list, with or without a header, or a matrix.
+def read_edges(
+    source: EdgeSource,
+    regulators_in: Axis | None = None,
+    *,
+    genes: Sequence[str] = (),
+    regulators: Sequence[str] = (),
+    columns: str | Sequence[str] | None = None,
+) -> EdgeList:
+    """Read an edge list, with or without a header, a matrix, or a SIF, GMT or GraphML file.
 
-    A matrix has its regulators in columns, unless ``regulators_in`` is ``"rows"``.
+    Args:
+        regulators_in: ``"rows"`` or ``"columns"``, for a matrix; columns unless the file tells.
+        genes: The study's genes, if the edges are its prior. They decide between ids and names.
+        regulators: The listed regulators, which tell the axes of a matrix apart.
+        columns: The headings or the numbers of a list's regulator, target and, optionally, weight.
     """
     require(
         regulators_in in (None, "rows", "columns"), "the axis", "rows or columns", regulators_in
@@ -87,12 +100,16 @@ def read_edges(source: EdgeSource, regulators_in: Axis | None = None) -> EdgeLis
     try:
         if not isinstance(source, str | os.PathLike):
             table = read_table(source, "the edge table")
+        elif extension(source) == "parquet":
+            table = read_table(_read_parquet(source), os.fspath(source))
         elif long := read_long_list(source, partial(_plain_list, os.fspath(source))):
             table = long
         else:
             content, name = read_text(source), os.fspath(source)
             if _is_graphml(content, name):
-                return replace(read_edges(graphml_table(content, name)), source=name)
+                return _from_list(read_table(graphml_table(content, name), name), genes, columns)
+            if extension(name) == "gmt" or is_gmt(content):
+                return replace(_from_list(gmt_table(content, name, genes)), weight=None)
             if extension(name) == "sif" or is_sif(content):
                 return replace(_from_list(sif_table(content, name)), weight=None)
             table = parse_table(content, name, _has_header, _holds_values)
@@ -100,7 +117,18 @@ def read_edges(source: EdgeSource, regulators_in: Axis | None = None) -> EdgeLis
         none = np.zeros(0, np.int8)
         name = "the edge table" if isinstance(source, pd.DataFrame) else os.fspath(source)
         return EdgeList(name, (), none, none, np.zeros(0), none)
-    return _from_matrix(table, regulators_in) if _is_matrix(table) else _from_list(table)
+    if columns is None and _is_matrix(table):
+        return _from_matrix(table, regulators_in, genes, regulators)
+    return _from_list(table, genes, columns)
+
+
+def _read_parquet(path: FilePath) -> pd.DataFrame:
+    try:
+        return pd.read_parquet(path)
+    except ImportError as error:
+        raise InputError(f"Reading {path} needs pyarrow. Run: pip install pyarrow") from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path} as Parquet ({error}). Check the file.") from error
 
 
 def _is_graphml(content: str, name: str) -> bool:
@@ -109,14 +137,19 @@ def _is_graphml(content: str, name: str) -> bool:
 
 def _plain_list(name: str, content: str) -> Table | None:
     """The table of this text, unless it is in another form than a delimited list of edges."""
-    if _is_graphml(content, name) or extension(name) == "sif" or is_sif(content):
+    if (
+        _is_graphml(content, name)
+        or extension(name) in ("sif", "gmt")
+        or is_sif(content)
+        or is_gmt(content)
+    ):
         return None
     table = parse_table(content, name, _has_header, _holds_values)
     return None if _is_matrix(table) else table
 
 
 def _holds_values(heading: str) -> bool:
-    return bool(heading) and heading_key(heading) not in (*_REGULATOR, *_TARGET)
+    return bool(heading) and column_key(heading) not in (*REGULATOR, *TARGET)
 
 
 def _has_header(rows: list[list[str]]) -> bool:
@@ -129,13 +162,16 @@ def _has_header(rows: list[list[str]]) -> bool:
     if len(first) < len(second) and all(map(is_number, second[1:])):
         return True  # A matrix from R.
     # Genes may be called TF or Gene1, and a first edge with a faulty score must not be lost.
-    if heading_key(first[-1]) in WEIGHT_HEADINGS and len(first) > 2:
+    if (
+        any(column_key(cell) in (*WEIGHT_HEADINGS, *SIGN_HEADINGS) for cell in first[2:])
+        and first[2:] != second[2:]
+    ):
         return True
     recurs = {cell for row in below for cell in row[:2]} & set(first[:2])
     if recurs and not any(map(is_value, second[1:2])):
         return False
-    keys = set(map(heading_key, first))
-    named = keys & {*_REGULATOR} and keys & {*_TARGET}
+    keys = set(map(column_key, first))
+    named = keys & {*REGULATOR} and keys & {*TARGET}
     if named or (len(first) > 1 and all(map(_ABOUT_ENDS.search, first[:2]))):
         return not any(map(is_value, first))
     return any(
@@ -145,59 +181,100 @@ def _has_header(rows: list[list[str]]) -> bool:
 
 
 def _is_matrix(table: Table) -> bool:
-    named = first_headed(table, _REGULATOR) is not None and first_headed(table, _TARGET) is not None
+    named = first_headed(table, REGULATOR) is not None and first_headed(table, TARGET) is not None
     labelled = len(table.header) > 1 and all(table.header[1:])
-    return labelled and not named and table.text_columns() in ([], [0])
+    text = table.text_columns()
+    keys = {heading_key(table.header[column]) for column in text}
+    beside_genes = (
+        keys & GENE_HEADINGS
+        and keys <= GENE_HEADINGS | _REGIONS | {""}
+        and len(keys) == len(text) < len(table.header) - 1
+    )
+    return labelled and not named and (text in ([], [0]) or bool(beside_genes))
 
 
-def _from_matrix(table: Table, regulators_in: Axis | None) -> EdgeList:
-    labelled = table.text_columns() == [0] or len(table.header) != len(table)
-    values = table.numbers(range(labelled, len(table.header)))
+def _from_matrix(
+    table: Table, regulators_in: Axis | None, genes: Sequence[str], listed: Sequence[str]
+) -> EdgeList:
+    labels = table.text_columns() or [0] * (len(table.header) != len(table))
+    labels = [c for c in labels if heading_key(table.header[c]) in GENE_HEADINGS] or labels
+    label = max(labels, key=lambda c: (match_names(table.text(c), genes) >= 0).sum(), default=None)
+    first = 0 if label is None else max([label, *table.text_columns()]) + 1
+    values = table.numbers(range(first, len(table.header)))
     if (infinite := np.isinf(values).any(axis=1)).any():
         raise InputError(
             f"{table.place(int(infinite.argmax()))}: a weight is infinite. Correct it."
         )
-    values = np.nan_to_num(values)
-    columns = table.header[labelled:]
-    rows = table.text(0) if labelled else columns
-    if regulators_in is None and heading_key(table.header[0]) in _REGULATOR:
-        regulators_in = "rows"
+    columns = table.header[first:]
+    rows = columns if label is None else table.text(label)
+    regulators_in = regulators_in or _regulator_axis(
+        table, label or 0, rows, columns, listed, bool(genes)
+    )
     regulators, targets = columns, rows
     if regulators_in == "rows":
         values, regulators, targets = values.T, rows, columns
-    note(f"{table.name}: a matrix, with regulators in {regulators_in or 'columns'}.")
-    codes, genes = pd.factorize(np.array([*regulators, *targets], dtype=object))
-    target, regulator = np.nonzero(values)
+    note(f"{table.name}: a matrix, with regulators in {regulators_in}.")
+    codes, names = pd.factorize(np.array([*regulators, *targets], dtype=object))
+    target, regulator = np.nonzero((values > 0) | (values < 0))
     weight = values[target, regulator]
     ends = codes[regulator], codes[len(regulators) + target]
     axes = codes[: len(regulators)], codes[len(regulators) :]
-    return EdgeList(table.name, tuple(genes), *ends, weight, signs_of(weight), axes=axes)
+    return EdgeList(table.name, tuple(names), *ends, weight, signs_of(weight), axes=axes)
 
 
-def _from_list(table: Table) -> EdgeList:
-    free = list(range(len(table.header)))
-    if len(free) > 2 and not table.header[0] and table.header[1]:
-        free.remove(0)  # Row numbers from R or pandas.
-    if len(free) < 2:
+def _regulator_axis(
+    table: Table,
+    label: int,
+    rows: list[str],
+    columns: list[str],
+    listed: Sequence[str],
+    prior: bool,
+) -> Axis:
+    """By the heading above the rows' names, or the axis that is richer in listed regulators."""
+    if (corner := column_key(table.header[label])) in REGULATOR:
+        return "rows"
+    down, across = (np.mean(match_names(names, listed) >= 0) for names in (rows, columns))
+    if down > 2 * across:
+        return "rows"
+    if (
+        prior
+        and not across
+        and len(columns) >= 3 * len(rows) + 4
+        and corner not in (*TARGET, *GENE_HEADINGS)
+    ):
         raise InputError(
-            f"{table.name} has one column. An edge list needs a regulator and a target on each "
-            "line, separated by a tab or a comma."
+            f"{table.name} has {len(rows):,} rows and {len(columns):,} columns, so its regulators "
+            "may be in its rows. Give --prior-regulators-in rows or --prior-regulators-in columns."
         )
-    regulator, target = first_headed(table, _REGULATOR), first_headed(table, _TARGET)
-    if regulator is None or target is None:
-        regulator, target = free[:2]
-        first, second = (table.header[column].lower() for column in free[:2])
-        if _NAMES_TARGET.search(first) and not _NAMES_TARGET.search(second):
-            regulator, target = target, regulator
-        elif len(free) == 3 and all(
-            cell.lower() in SIGNS for cell in distinct_cells(table, target)[1]
-        ):
-            target = free[2]  # The order of SIF.
-    free = [column for column in free if column not in (regulator, target)]
+    return "columns"
 
-    genes, ends = _ends(table, regulator, target)
-    weight, sign, used = read_weights(table, free)
-    if {genes[end] for end in ends[1][:1000]} <= {"0", "1", "-1", "+", "-"}:
+
+def _from_list(
+    table: Table, genes: Sequence[str] = (), columns: str | Sequence[str] | None = None
+) -> EdgeList:
+    stated = None
+    if columns is None:
+        regulators, targets = end_columns(table, genes)
+    else:
+        headings = listed_headings(columns, [])
+        require(
+            len(set(headings)) == len(headings) in (2, 3),
+            "prior_columns",
+            "REGULATOR,TARGET or REGULATOR,TARGET,WEIGHT",
+            columns,
+        )
+        regulator, target, *stated = (_named_column(table, heading) for heading in headings)
+        regulators, targets = [regulator], [target]
+    table = one_regulator_a_row(table, regulators[0])
+    numbered = not table.header[0] and table.header[1]  # Row numbers from R or pandas.
+    free = [
+        c for c in range(bool(numbered), len(table.header)) if c not in (regulators[0], targets[0])
+    ]
+    names, ends = read_ends(table, regulators, targets)
+    weight, sign, used = read_weights(
+        table, [c for c in free if c not in regulators + targets], stated, prior=bool(genes)
+    )
+    if {names[end] for end in ends[1][:1000]} <= {"0", "1", "-1", "+", "-"}:
         raise InputError(
             f"{table.name}: the column of targets holds only signs, 0 or 1. An edge list needs a "
             "regulator and a target on each line, before any score."
@@ -208,7 +285,31 @@ def _from_list(table: Table) -> EdgeList:
         if column not in used and table.header[column]
     }
     heading = "" if used[0] is None else table.header[used[0]]
-    return EdgeList(table.name, genes, ends[0], ends[1], weight, sign, rest, heading)
+    if genes and rest:
+        note(
+            f"{table.name}: regulators from {table.header[regulators[0]]!r}, targets from "
+            f"{table.header[targets[0]]!r}, and "
+            f"{f'weights from {heading!r}' if heading else 'no weights'}. "
+            "--prior-columns overrides this."
+        )
+    return EdgeList(table.name, names, ends[0], ends[1], weight, sign, rest, heading)
+
+
+def _named_column(table: Table, heading: str) -> int:
+    if heading.isdigit() and heading not in table.header and 0 < int(heading) <= len(table.header):
+        return int(heading) - 1
+    found = (
+        first_headed(table, [column_key(heading)])
+        if heading not in table.header
+        else table.header.index(heading)
+    )
+    if found is None:
+        raise InputError(
+            f"{table.name} has no column {heading!r}, which --prior-columns names. Its columns "
+            "are: "
+            f"{some(filter(None, table.header), 12) or 'unnamed, so give their numbers'}."
+        )
+    return found
 
 
 def _other_column(table: Table, column: int) -> Array:
@@ -217,18 +318,3 @@ def _other_column(table: Table, column: int) -> Array:
         with suppress(InputError):
             return table.numbers([column])[:, 0]
     return np.array(table.text(column), dtype=object)
-
-
-def _ends(table: Table, *columns: int) -> tuple[tuple[str, ...], list[Indices]]:
-    positions: dict[str, int] = {}
-    ends: list[Indices] = []
-    for column in columns:
-        codes, names = distinct_cells(table, column)
-        if "" in names:
-            row = int(np.argmax(codes == names.index("")))
-            raise InputError(
-                f"{table.place(row)}: an edge needs a regulator and a target. "
-                "Fill in the missing name, or remove the line."
-            )
-        ends.append(np.array([positions.setdefault(n, len(positions)) for n in names])[codes])
-    return tuple(positions), ends

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -93,3 +94,12 @@ def test_a_fault_keeps_its_line_number(edges, compare, line):
 
 def test_titles_and_decimal_commas_are_left_to_the_general_reader(edges, compare):
     assert not compare("# Made today\n" + edges.to_csv(index=False, sep=";", decimal=","))
+
+
+@pytest.mark.parametrize("format", ["tsv", "csv", "dream", "beeline", "scenic"])
+def test_a_list_of_our_own_can_be_read_without_its_extras(edges, tmp_path, monkeypatch, format):
+    path = tmp_path / "edges.txt"
+    replace(read_network(edges.assign(known=1)), record={"seed": 0}).write(path, format)
+    expected = read_network(path).edges.drop(columns="effect", errors="ignore")
+    monkeypatch.setattr(long_lists, "LONG_BYTES", 0)
+    assert read_network(path, extras=["known"]).edges.equals(expected)

@@ -45,7 +45,7 @@ def suggest(
     """
     top = DEFAULT_TOP if top is None else typed("top", int, top)
     require(top >= 1, "top", "at least 1", top)
-    edges = read_network(network)
+    edges = read_network(network, extras=("probability", "perturbation"))
     _check(edges)
     allowed = ~_done(edges) & ~_excluded(edges, exclude)
 

@@ -54,7 +54,7 @@ class Edges(Protocol):
 INTERACTIONS = ("represses", "regulates", "activates")
 """The words for the signs -1, 0 and 1."""
 
-_THREE_COLUMNS = {
+THREE_COLUMNS = {
     "dream": (),
     "beeline": ("Gene1", "Gene2", "EdgeWeight"),
     "scenic": ("TF", "target", "importance"),
@@ -116,8 +116,8 @@ def table_cell(text: str) -> str:
 
 
 def _write_edge_table(network: Edges, write: Write, format: str, separator: str) -> None:
-    names = ["score"] if format in _THREE_COLUMNS else list(network.columns)
-    if header := _THREE_COLUMNS.get(format, ("regulator", "target", *names)):
+    names = ["score"] if format in THREE_COLUMNS else list(network.columns)
+    if header := THREE_COLUMNS.get(format, ("regulator", "target", *names)):
         write((separator.join(map(table_cell, header)) + "\n").encode())
     values = [_column(network.columns[name], table_cell) for name in names]
     _write_separated(write, [*_ends(network, table_cell), *values], separator, len(network))

@@ -83,16 +83,19 @@ class Gold:
         return self._by_regulator(self.edges)
 
     def judge(self, network: Network) -> Verdicts:
-        position = self._positions(network.genes)
+        position = self._positions(network.genes).astype(np.int32)
         regulator, target = position[network.regulator], position[network.target]
         known = (regulator >= 0) & (target >= 0) & (regulator != target)
-        pair = np.where(known, regulator * np.int64(len(self.genes)) + target, -1)
+        pair = regulator.astype(np.int64)
+        pair *= len(self.genes)
+        pair += target
+        pair[~known] = -1
         if isinstance(self.judged, tuple):
             judged = known & self.judged[0][regulator] & self.judged[1][target]
         else:
             judged = _find(pair, self.judged) >= 0
         edge = _find(pair, self.edges)
-        return Verdicts(judged, edge >= 0, np.where(edge >= 0, self.signs[edge], 0), regulator)
+        return Verdicts(judged, edge >= 0, self.signs[edge] * (edge >= 0), regulator)
 
     def _by_regulator(self, pairs: Indices) -> Indices:
         return np.bincount(pairs // len(self.genes), minlength=len(self.genes))
@@ -117,4 +120,4 @@ class Gold:
 
 
 def _find(pairs: Indices, among: Indices) -> Indices:
-    return pd.Index(among).get_indexer(pd.Index(pairs))
+    return pd.Index(among).get_indexer(pd.Index(pairs, copy=False))

@@ -138,7 +138,7 @@ def score(
     if cutoff is not None and (top is not None or rule == "dream"):
         raise InputError("--cutoff is a score, so it goes with neither --top nor --rule dream.")
     truth = Gold.of(read_edges(gold, gold_regulators_in), all_pairs)
-    network = read_network(edges, regulators_in, line_order=rule == "dream")
+    network = read_network(edges, regulators_in, line_order=rule == "dream", extras=())
     verdicts = truth.judge(network)
     scores = network.columns["score"][verdicts.judged].astype(np.float64)
     if not len(scores):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -79,6 +79,7 @@ def read_edges(
     genes: Sequence[str] = (),
     regulators: Sequence[str] = (),
     columns: str | Sequence[str] | None = None,
+    needed: Collection[str] | None = None,
 ) -> EdgeList:
     """Read an edge list, with or without a header, a matrix, or a SIF, GMT or GraphML file.
 
@@ -87,6 +88,7 @@ def read_edges(
         genes: The study's genes, if the edges are its prior. They decide between ids and names.
         regulators: The listed regulators, which tell the axes of a matrix apart.
         columns: The headings or the numbers of a list's regulator, target and, optionally, weight.
+        needed: The only headings that matter, if they are known. A long list reads faster for it.
     """
     require(
         regulators_in in (None, "rows", "columns"), "the axis", "rows or columns", regulators_in
@@ -102,7 +104,11 @@ def read_edges(
             table = read_table(source, "the edge table")
         elif extension(source) == "parquet":
             table = read_table(_read_parquet(source), os.fspath(source))
-        elif long := read_long_list(source, partial(_plain_list, os.fspath(source))):
+        elif long := read_long_list(
+            source,
+            partial(_plain_list, os.fspath(source)),
+            lambda heading: needed is None or heading in needed,
+        ):
             table = long
         else:
             content, name = read_text(source), os.fspath(source)

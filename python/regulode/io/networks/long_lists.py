@@ -26,27 +26,32 @@ from regulode.io.tables.table import Table
 from regulode.io.tables.text import MOST_BYTES
 from regulode.types import Array
 
+Parse = Callable[[str], Table | None]
+
 LONG_BYTES = 2**20
 _HEAD_BYTES, _PIECE_BYTES = 2**16, 2**20
 _QUOTED = re.compile(r'"([^"]*)"')
 
 
-def read_long_list(path: FilePath, parse: Callable[[str], Table | None]) -> Table | None:
+def read_long_list(path: FilePath, parse: Parse, keeps: Callable[[str], bool]) -> Table | None:
     """The table of a long and plain file, or else None.
 
     ``parse`` gives the table of the file's first lines, or None if they are not a list of edges.
+    Columns are passed over unless ``keeps`` accepts their heading.
     """
     file = Path(path).expanduser()
     if not (file.is_file() and LONG_BYTES <= file.stat().st_size <= MOST_BYTES):
         return None
     try:
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
-            return _read(stream, os.fspath(path), parse)
+            return _read(stream, os.fspath(path), parse, keeps)
     except (OSError, EOFError, zlib.error, UnicodeDecodeError, InputError):
         return None  # The general reader says what is wrong.
 
 
-def _read(stream: BufferedIOBase, name: str, parse: Callable[[str], Table | None]) -> Table | None:
+def _read(
+    stream: BufferedIOBase, name: str, parse: Parse, keeps: Callable[[str], bool]
+) -> Table | None:
     lines = stream.read(_HEAD_BYTES).split(b"\n")[:-1]
     text = b"\n".join([*lines, b""]).decode("utf-8-sig").replace("\r\n", "\n")
     if (head := parse(text)) is None or head.marks != NumberMarks():
@@ -58,9 +63,12 @@ def _read(stream: BufferedIOBase, name: str, parse: Callable[[str], Table | None
     marked = 3 * lines[0].startswith(b"\xef\xbb\xbf")
     stream.seek(len(lines[0]) + 1 if above else marked)
     kinds = ["text" if column in head.unparsed else "numbers" for column in range(len(head.header))]
+    kept = [column for column, heading in enumerate(head.header) if not column or keeps(heading)]
+    kinds = [kind if column in kept else "skipped" for column, kind in enumerate(kinds)]
     columns = read_columns(pieces=_pieces(stream), delimiter=ord(delimiter), kinds=kinds)
     if columns is None:
         return None
+    columns = [columns[column] for column in kept]
 
     unparsed: dict[int, Array] = {}
     for column, cells in enumerate(columns):
@@ -75,7 +83,7 @@ def _read(stream: BufferedIOBase, name: str, parse: Callable[[str], Table | None
         if isinstance(cells := columns.pop(), np.ndarray):
             parsed[:, len(columns)] = cells
     return replace(
-        head,
+        head.columns(kept),
         parsed=parsed,
         unparsed=unparsed,
         origins=np.arange(len(parsed), dtype=np.int32),

@@ -1,6 +1,7 @@
 """Any tool's list of edges as a `Network`: ranked, without self-edges or repeats."""
 
 import os
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -8,18 +9,26 @@ import pandas as pd
 from regulode.io.networks.edges import Axis, EdgeList, EdgeSource, read_edges
 from regulode.io.records import read_record
 from regulode.io.tables.headings import heading_key
+from regulode.io.writers import THREE_COLUMNS
 from regulode.network import Network
 from regulode.notes import note
 from regulode.study.names import counted
 from regulode.types import Floats, Indices
 
+_OWN_HEADINGS = {"", "regulator", "target", "score", "sign"}.union(*THREE_COLUMNS.values())
+
 
 def read_network(
-    source: EdgeSource, regulators_in: Axis | None = None, *, line_order: bool = False
+    source: EdgeSource,
+    regulators_in: Axis | None = None,
+    *,
+    line_order: bool = False,
+    extras: Collection[str] | None = None,
 ) -> Network:
     """Read an edge list or a matrix, and the record of its run if that lies beside it.
 
     Edges are ranked by their scores; with ``line_order``, or without scores, by their lines.
+    If ``extras`` names the further columns that you need, a long file may be read without the rest.
 
     >>> read_network("edges.tsv").top(100).write("best.graphml")  # doctest: +SKIP
     """
@@ -30,7 +39,9 @@ def read_network(
         # Only its record tells a list that was cut to nothing from a file that was cut short.
         none = np.zeros(0, np.int8)
         return Network((), none, none, {"score": np.zeros(0), "sign": none}, record)
-    edges = read_edges(source, regulators_in)
+    # What each column means is certain only in a table that regulode wrote.
+    needed = (*_OWN_HEADINGS, *extras) if record and extras is not None else None
+    edges = read_edges(source, regulators_in, needed=needed)
     score = np.linspace(1, 0, len(edges), endpoint=False) if line_order else _scores(edges)
     kept = _best_of_each(edges, score)
     columns = {"score": score, "sign": edges.sign}

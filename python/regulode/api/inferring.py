@@ -11,7 +11,7 @@ from regulode.api import reading
 from regulode.api.planning import Plan, typed
 from regulode.api.ranking import DEFAULT_TOP, rank
 from regulode.errors import InputError, require
-from regulode.highlights import record_profiles
+from regulode.highlights import record_profiles, sample_keys
 from regulode.io.atomic import FilePath
 from regulode.io.networks.edges import EdgeSource
 from regulode.io.tables.genes import GeneList
@@ -109,6 +109,7 @@ def infer(
     record = plan.record([*question.study.notes, *notes], top=top, fdr=fdr)
     perturbations = {each for sample in question.study.perturbations for each in sample}
     record["knocked_out"] = sorted(each.gene for each in perturbations if not each.strength)
+    record["samples"] = sample_keys(question.study)
     record |= {"findings": dict(result.findings), "validation": dict(result.validation)}
     return replace(network, record={**record, "profiles": record_profiles(question.study, network)})
 

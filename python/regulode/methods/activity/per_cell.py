@@ -50,8 +50,9 @@ class Cells:
         flat = profile @ mean <= 1e-3 * len(genes) * unit**2
         others = np.zeros((self._matrix.shape[1], 2), np.float32)
         others[genes, 0], others[genes, 1] = 1, 0 if flat else profile / (profile @ mean)
-        placed = sparse.eye_array(len(others), format="csc")[:, genes] @ projection.weights
-        regulons = sparse.csr_array(placed, dtype=np.float32)
+        edges, shape = projection.weights.tocoo(), (len(others), weights.shape[1])
+        places = genes[edges.row].astype(np.int32), edges.col.astype(np.int32)
+        regulons = sparse.csr_array((edges.data.astype(np.float32), places), shape=shape)
         scores, start = np.empty((self._matrix.shape[0], weights.shape[1]), np.float32), 0
         for chunk in self._logs():
             sums, (totals, depths) = chunk @ regulons, (chunk @ others).T

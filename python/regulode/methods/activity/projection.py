@@ -8,10 +8,12 @@ from scipy import sparse
 
 from regulode.study.means import mean_of
 from regulode.study.prior import Prior
-from regulode.types import Floats
+from regulode.types import Flags, Floats
 
 RIDGE = 0.3
 """The penalty, as a share of a regulon's own squared length."""
+_CLEARLY = 1.2
+"""By what factor an activity must exceed another to count as the stronger."""
 
 
 def regulon_matrix(prior: Prior, genes: int) -> sparse.csr_array:
@@ -73,6 +75,17 @@ class Projection:
     def unmix(self, sums: Floats, totals: Floats) -> Floats:
         """The same from ``values @ weights`` and each sample's total over all genes."""
         return np.asarray((sums - np.outer(totals, self.means)) @ self.unmixing)
+
+    def without_leaks(self, found: Floats, strong: Flags) -> Floats:
+        """Rows x regulators, less what the penalty passes from ``strong`` ones to weaker ones.
+
+        The penalty shrinks a coefficient, and a regulon that overlaps takes up the slack.
+        """
+        sizes, sources = np.linalg.norm(found, axis=0), np.flatnonzero(strong)
+        leaks = -RIDGE * self.unmixing[sources]
+        kept = 1 + leaks[np.arange(len(sources)), sources] * self.errors[sources]
+        leaks *= sizes[sources, None] > _CLEARLY * sizes
+        return np.asarray(found - (found[:, sources] * self.errors[sources] / kept) @ leaks)
 
     def residuals(self, values: Floats) -> Floats:
         """Samples x genes: what neither the regulons nor the intercept explain."""

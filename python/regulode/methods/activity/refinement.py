@@ -34,7 +34,7 @@ def standardised(logs: Floats) -> Floats:
 def specific(weights: sparse.csr_array) -> sparse.csr_array:
     """The weights, with less for a target that is shared between many regulators."""
     shared = np.maximum(np.diff(weights.indptr), 1)
-    return sparse.csr_array(weights / np.sqrt(shared)[:, None])
+    return sparse.csr_array(weights * shared[:, None] ** -0.5)
 
 
 def refined_scores(values: Floats, weights: sparse.csr_array, *, compendium: bool) -> Floats:
@@ -90,15 +90,15 @@ def _correlations(
     edges: sparse.csr_array,
 ) -> Floats:
     """For each edge, its target's correlation with the course that the other genes give."""
-    targets, regulators = edges.tocoo().coords
-    by_regulator, squares = np.ascontiguousarray(courses.T), (courses**2).sum(axis=0)
+    targets, regulators = edges.tocoo().row, edges.indices
+    squares = (courses**2).sum(axis=0)
     offset, found = projection.means @ projection.unmixing, np.empty(edges.nnz)
     step = max(_VALUES_AT_ONCE // max(courses.shape), 1)
     for first in range(0, len(directions), step):
         last = min(first + step, len(directions))
         part = slice(edges.indptr[first], edges.indptr[last])
         gene, regulator = targets[part], regulators[part]
-        dot = (directions[first:last] @ by_regulator.T)[gene - first, regulator]
+        dot = (directions[first:last] @ courses)[gene - first, regulator]
         shares = projection.weights[first:last] @ projection.unmixing - offset
         own = shares[gene - first, regulator] * lengths[gene]
         rest = squares[regulator] - 2 * own * dot + own**2

@@ -20,6 +20,8 @@ _MOST_BORROWED = 10.0
 """The most degrees of freedom that a regulator's variance takes from those of the others."""
 _MOST_SAMPLED = 200
 """The targets of a regulon, and the samples, from which correlations are taken."""
+_STRONG = 1e-4
+"""The p-value below which a regulator is taken to explain what it shares with weaker ones."""
 _TINY = 1e-12
 
 
@@ -138,7 +140,9 @@ class Tests:
         variances, axes = np.linalg.eigh(everyone)
         variances = np.maximum(variances, np.diag(axes.T @ targets @ axes))
         chance = np.maximum(np.outer(variances, self._inflation), noise)
-        ratio = np.mean((axes.T @ projection(genes)) ** 2 / chance, axis=0)
+        effect = axes.T @ projection(genes)
+        strong = np.sum(effect**2 / chance, axis=0) > special.chdtri(count, _STRONG)
+        ratio = np.mean(projection.without_leaks(effect, strong) ** 2 / chance, axis=0)
         squares = (axes[:, -1] @ left) ** 2
         kurtosis = max(np.mean(squares**2) / max(squares.mean() ** 2, _TINY) - 3, 1e-3)
         freedom = 4 + 6 * self._witnesses / self._inflation / kurtosis

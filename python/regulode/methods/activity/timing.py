@@ -20,13 +20,15 @@ class Curves(NamedTuple):
 def smoothed(change: Floats, scores: Floats, variance: Floats) -> Curves:
     """The course that ``change`` (times x samples) takes from ``scores`` (samples x regulators).
 
-    It is the posterior of a Gaussian process whose amplitude is each regulator's most likely one,
+    It is the posterior mean of a Gaussian process with each regulator's most likely amplitude,
     given its noise ``variance``. So a clear course is left as measured, and noise is flattened.
     The process runs over the order of the times, since people sample densely where change is fast.
     """
     raw, noise = change @ scores, change @ change.T
+    # The posterior's own error would overlook how smoothing blunts a sharp change.
+    error = np.sqrt(np.outer(np.diag(noise), variance))
     if len(change) == 1 or np.isnan(variance).any():
-        return Curves(raw, np.sqrt(np.outer(np.diag(noise), variance)))
+        return Curves(raw, error)
     steps = np.abs(np.subtract.outer(*[np.arange(len(change))] * 2))
     distance = np.sqrt(3) * steps / max(len(change) / 4, 1.5)
     prior = (1 + distance) * np.exp(-distance)
@@ -43,7 +45,7 @@ def smoothed(change: Floats, scores: Floats, variance: Floats) -> Curves:
     kept = (1 - 1 / totals[deviance.argmin(axis=0)]).T
     back = np.zeros((len(change), len(parts)))
     back[free] = root @ axes
-    return Curves(back @ (kept * parts), np.sqrt(back**2 @ kept * variance))
+    return Curves(back @ (kept * parts), error)
 
 
 def peaks(change: Floats) -> Indices:

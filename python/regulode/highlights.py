@@ -1,7 +1,7 @@
 """What is worth showing of a network: its leading edges, its hubs and a few time courses."""
 
 import zlib
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from regulode.types import Flags, Floats, Indices
 LIKELY = 0.5
 EDGES_PER_TARGET = 2
 RECORDED_TARGETS = 4
+OVERLAID_CONDITIONS, OVERLAID_REGULATORS = 6, 2
+REGULATORS_DRAWN = 8
 MOST_TIMES = 200
 
 
@@ -34,6 +36,8 @@ class Profile(TypedDict):
     time_unit: str
     times: list[float]
     traces: list[Trace]
+    conditions: NotRequired[list["Profile"]]
+    """If the study has several, the target and its best regulators in each, to be overlaid."""
 
 
 def leading_edges(network: Network) -> tuple[Network, str]:
@@ -46,6 +50,28 @@ def leading_edges(network: Network) -> tuple[Network, str]:
     targets = np.count_nonzero(np.bincount(network.target))
     count = min(EDGES_PER_TARGET * targets, np.count_nonzero(network.columns["score"]))
     return network.top(int(count)), f"best {count:,} edges"
+
+
+def spread_edges(network: Network, count: int) -> Network:
+    """``count`` edges that show several regulators, where the best alone would be one star.
+
+    The regulators with the best edges take turns. Each gives first its edges to the others
+    or to their targets, which join the picture up, and by turns a known edge and a new one.
+    """
+    regulators = pd.unique(network.regulator)[:REGULATORS_DRAWN]
+    rows = np.flatnonzero(np.isin(network.regulator, regulators))
+    if len(rows) <= count:
+        return network.top(count)
+    edges = pd.DataFrame({"from": network.regulator[rows], "known": known_edges(network)[rows]})
+    place = edges.groupby("from").cumcount().to_numpy()
+    near = np.bincount(network.target[rows[place < count]], minlength=len(network.genes))
+    near[regulators] += 1
+    joining = (near[network.target[rows]] > 1) & (place < count)
+    joining &= pd.Series(joining).groupby(edges["from"]).cumsum().to_numpy() <= 2
+    edges = edges.iloc[np.argsort(~joining, kind="stable")]
+    edges = edges.iloc[np.argsort(edges.groupby(["from", "known"]).cumcount(), kind="stable")]
+    taken = np.argsort(edges.groupby("from").cumcount().to_numpy(), kind="stable")[:count]
+    return network.select(np.sort(rows[edges.index[taken]]))
 
 
 def regulon_edges(network: Network) -> Network:
@@ -92,8 +118,12 @@ def ranked_regulators(network: Network) -> pd.DataFrame:
 
 
 def record_profiles(study: Study, network: Network) -> list[Profile]:
-    """What a report needs of the data: the time courses of the targets of the best edges."""
-    targets = pd.unique(network.target[:1000])[: RECORDED_TARGETS if study.courses else 0]
+    """What a report needs of the data: the time courses of the top regulators' best targets."""
+    best = network.top(1000)
+    first = np.sort(np.unique(best.regulator, return_index=True)[1])
+    targets = pd.unique(np.concatenate([best.target[first], best.target]))[
+        : RECORDED_TARGETS if study.courses else 0
+    ]
     return [profile(study, network, network.genes[target]) for target in targets]
 
 
@@ -120,14 +150,37 @@ def profile(
         means = [_by_time(column, course.samples)[0] for column in values.T[:2]]
         return float(np.ma.masked_invalid(means).var(axis=1).filled(0).prod())
 
-    chosen = max(courses, key=movement)
-    stride = -(-len(chosen.times) // MOST_TIMES)
-    traces = []
-    for name, sign, column in zip(names, [0, *edges.columns["sign"]], values.T, strict=True):
-        mean, error = (_plain(part) for part in _by_time(column, chosen.samples[::stride]))
-        traces.append(Trace(gene=name, sign=int(sign), mean=mean, error=error))
-    times = chosen.times[::stride].tolist()
-    return Profile(course=chosen.name, time_unit=study.time_unit, times=times, traces=traces)
+    signs = [0, *edges.columns["sign"].tolist()]
+
+    def traced(course: Course, genes: int) -> Profile:
+        stride = -(-len(course.times) // MOST_TIMES)
+        traces = []
+        for name, sign, column in zip(names[:genes], signs, values.T, strict=False):
+            mean, error = (_plain(part) for part in _by_time(column, course.samples[::stride]))
+            traces.append(Trace(gene=name, sign=sign, mean=mean, error=error))
+        times = course.times[::stride].tolist()
+        return Profile(course=course.name, time_unit=study.time_unit, times=times, traces=traces)
+
+    found = traced(max(courses, key=movement), len(names))
+    if len(conditions := _merged(courses)) > 1:
+        chosen = sorted(conditions, key=movement, reverse=True)[:OVERLAID_CONDITIONS]
+        chosen.sort(key=lambda course: course.name)
+        found["conditions"] = [traced(each, 1 + OVERLAID_REGULATORS) for each in chosen]
+    return found
+
+
+def _merged(courses: list[Course]) -> list[Course]:
+    """One course for each condition, whose series become its replicates."""
+    points: dict[str, dict[float, set[int]]] = {}
+    for course in courses:
+        own = points.setdefault(course.condition or course.name, {})
+        for time, rows in zip(course.times.tolist(), course.samples, strict=True):
+            own.setdefault(time, set()).update(rows.tolist())
+    return [
+        Course(name, name, np.array(times), tuple(np.array(sorted(own[time])) for time in times))
+        for name, own in points.items()
+        for times in [sorted(own)]
+    ]
 
 
 def _position(name: str, genes: tuple[str, ...], holder: str) -> int:

@@ -27,12 +27,15 @@ logger.propagate = False
 
 _records: ContextVar[tuple[list[str], ...]] = ContextVar("records", default=())
 _paths: ContextVar[tuple[str, ...]] = ContextVar("paths", default=())
+_silent: ContextVar[bool] = ContextVar("silent", default=False)
 _ALIGNMENT_FOLDER = re.compile(r"\S*[/\\](?=[^\s/\\]+\.(bam|sam|cram)\b)")
 """featureCounts names each sample by the path of its alignments."""
 
 
 def note(text: str) -> None:
     """Tell the user one thing about the run."""
+    if _silent.get():
+        return
     kept = text
     for path in sorted(_paths.get(), key=len, reverse=True):
         kept = kept.replace(path, Path(path).name)
@@ -57,6 +60,16 @@ def recorded(*inputs: object) -> Iterator[list[str]]:
     finally:
         _records.reset(records)
         _paths.reset(paths)
+
+
+@contextmanager
+def silenced() -> Iterator[None]:
+    """Neither show nor keep the notes made in this block, whose work the user did not ask for."""
+    token = _silent.set(True)
+    try:
+        yield
+    finally:
+        _silent.reset(token)
 
 
 def duration(seconds: float) -> str:

@@ -110,6 +110,10 @@ def infer(
     perturbations = {each for sample in question.study.perturbations for each in sample}
     record["knocked_out"] = sorted(each.gene for each in perturbations if not each.strength)
     record["samples"] = sample_keys(question.study)
+    if prior is not None or chosen.gives_probabilities:
+        from regulode.api.activities.recording import record_activity  # It loads SciPy.
+
+        record["activity"] = record_activity(question, network, prior)
     record |= {"findings": dict(result.findings), "validation": dict(result.validation)}
     return replace(network, record={**record, "profiles": record_profiles(question.study, network)})
 

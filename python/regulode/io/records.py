@@ -59,7 +59,7 @@ def read_record(output: FilePath) -> dict[str, Any]:
             problem = f"does not describe {output} as it is now"
         else:
             return dict(content["run"])
-    except (OSError, ValueError, KeyError, TypeError):
+    except (OSError, ValueError, KeyError, TypeError, RecursionError):
         problem = "cannot be read as the record of a run"
     note(f"{path} {problem}, so it is not used.")
     return {}

@@ -4,7 +4,7 @@
 """
 
 from regulode.plot.activity_plots import activity_course, activity_heatmap
-from regulode.plot.courses import knockout, time_course
+from regulode.plot.courses import gene_course, knockout, time_course
 from regulode.plot.curves import precision_recall, roc
 from regulode.plot.diagram import network
 from regulode.plot.fits import trajectories
@@ -13,6 +13,7 @@ from regulode.plot.hubs import regulators
 __all__ = [
     "activity_course",
     "activity_heatmap",
+    "gene_course",
     "knockout",
     "network",
     "precision_recall",

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from regulode.errors import InputError, require
 from regulode.io.atomic import FilePath, atomic_write
-from regulode.methods.activity.result import SIGNIFICANT, Activity
+from regulode.methods.activity.result import SIGNIFICANT, Activity, leading
 from regulode.plot import style
 from regulode.study.names import match_names, some
 
@@ -107,16 +107,10 @@ def activity_course(
     return style.describe(ax, time, "Change in activity", style.plain(regulator))
 
 
-def leading(summary: pd.DataFrame, count: int) -> pd.DataFrame:
-    """The strongest row of each of ``count`` regulators, those with q < 0.05 first."""
-    order = np.argsort(~(summary["q"] < SIGNIFICANT).to_numpy(), kind="stable")
-    return summary.iloc[order].drop_duplicates("regulator").head(count)
-
-
 def save_overview(result: Activity, path: FilePath) -> None:
     """Heat maps of the three strongest conditions, above the strongest regulators' courses."""
     timed = result.summary.dropna(subset="onset")
-    conditions = list(pd.unique(timed["condition"])[:3]) or [None]
+    conditions = list(pd.unique(leading(timed)["condition"])[:3]) or [None]
     regulators = leading(timed, _COURSES_DRAWN)["regulator"]
     rows = -(-len(regulators) // 3)
     figure = Figure(figsize=(13 if rows else 8, 4.6 + 2.5 * rows), layout="constrained")

@@ -12,6 +12,7 @@ from regulode.io.networks.edges import EdgeSource
 from regulode.io.networks.ranked import read_network
 from regulode.model import Model
 from regulode.model.scenario import Genes, Start, listed, positions
+from regulode.network import Network
 from regulode.plot import style
 from regulode.study import Study
 from regulode.types import Floats, Indices
@@ -58,7 +59,33 @@ def draw_profile(data: Profile, *, ax: Axes | None = None) -> Axes:
         texts.append(f"{style.plain(trace['gene'])}\n{role}")
     style.legend(ax, lines, texts)
     title = f"{style.plain(data['traces'][0]['gene'])} in {style.plain(data['course'], 36)}"
-    return style.describe(ax, _time(data["time_unit"]), "Expression (z-score)", title)
+    return style.describe(ax, style.time_label(data["time_unit"]), "Expression (z-score)", title)
+
+
+def gene_course(study: Study, gene: str, *, ax: Axes | None = None) -> Axes:
+    """One gene through time, with up to six conditions overlaid."""
+    none = np.zeros(0, np.intp)
+    alone = Network(study.genes, none, none, {"score": np.zeros(0), "sign": none})
+    found = profile(study, alone, gene)
+    return draw_conditions(found.get("conditions", [found]), 0, ax=ax)
+
+
+def draw_conditions(
+    conditions: list[Profile], trace: int, *, legend: bool = True, ax: Axes | None = None
+) -> Axes:
+    """The gene at position ``trace`` of each profile."""
+    ax, lines = style.prepare(ax), []
+    for data, (colour, marker, dashes) in zip(conditions, style.series_styles(), strict=False):
+        gene, times = data["traces"][trace], np.array(data["times"], float)
+        mean, error = np.array(gene["mean"], float), np.array(gene["error"], float)
+        seen, size = np.isfinite(mean), 3 * (len(times) <= 40)
+        lines += ax.plot(times[seen], mean[seen], c=colour, ls=dashes, marker=marker, ms=size)
+        ax.fill_between(times, mean - error, mean + error, color=colour, alpha=0.15, lw=0)
+    if legend:
+        style.legend(ax, lines, [style.plain(data["course"]) for data in conditions])
+    role = style.SIGN_WORDS[gene["sign"]] + " it" if gene["sign"] else "its regulator"
+    title = style.plain(gene["gene"]) + f" ({role})" * bool(trace)
+    return style.describe(ax, style.time_label(data["time_unit"]), "Expression (z-score)", title)
 
 
 def knockout(
@@ -108,14 +135,12 @@ def knockout(
             ax.fill_between(times, low, high, color=colour, alpha=0.15, lw=0)
     ax.set_xlim(times[0], times[-1])
     style.legend(ax, lines, [style.plain(model.genes[gene]) for gene in chosen])
-    return style.describe(ax, _time(model.time_unit), "log\N{SUBSCRIPT TWO} fold change", title)
+    return style.describe(
+        ax, style.time_label(model.time_unit), "log\N{SUBSCRIPT TWO} fold change", title
+    )
 
 
 def _chosen(model: Model, genes: Genes, interest: Floats) -> Indices:
     if names := listed(genes, model.genes):
         return positions(names, model.genes)
     return np.argsort(-interest, kind="stable")[: min(GENES_DRAWN, np.count_nonzero(interest))]
-
-
-def _time(unit: str) -> str:
-    return f"Time ({style.plain(unit)})" if unit else "Time"

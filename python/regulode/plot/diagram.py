@@ -12,7 +12,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from regulode.errors import require
-from regulode.highlights import leading_edges
+from regulode.highlights import known_edges, leading_edges, spread_edges
 from regulode.io.networks.edges import EdgeSource
 from regulode.io.networks.ranked import read_network
 from regulode.network import Network
@@ -32,10 +32,10 @@ _HEADS = {1: "-|>", -1: "-[,widthB=0.38,lengthB=0", 0: "->"}
 
 
 def network(edges: EdgeSource, top: int | None = None, *, ax: Axes | None = None) -> Axes:
-    """The ``top`` edges; by default up to 40 leading ones, as many as leave the names legible.
+    """The ``top`` edges; by default up to 40 leading ones, shared between several regulators.
 
     An arrow activates, a bar represses, and a wider line has a higher score. Regulators are in
-    dark boxes.
+    dark boxes. An edge that the prior already listed is pale and dashed.
     """
     require(top is None or 1 <= top <= MOST_EDGES, "top", f"from 1 to {MOST_EDGES}", top)
     pool = read_network(edges) if top else leading_edges(read_network(edges))[0]
@@ -45,21 +45,24 @@ def network(edges: EdgeSource, top: int | None = None, *, ax: Axes | None = None
     ax.set_axis_off()
     room = _room(ax)
     for count in [top] if top else EDGES_DRAWN:
-        drawn = pool.top(count)
+        drawn = pool.top(top) if top else spread_edges(pool, count)
         plan = _plan(drawn, room)
         if plan.scale * style.SMALL >= SMALLEST_FONT:
             break
     labels = [_label(ax, plan, node) for node in range(len(plan.names))]
     scores, signs = drawn.columns["score"], drawn.columns["sign"].tolist()
     strengths = (scores - min(scores.min(), 0)) / (np.ptp([*scores, 0]) or 1)
-    for (start, end), sign, strength in zip(plan.ends, signs, strengths, strict=True):
-        arrow = _Arrow(labels[start], labels[end], **_look(sign, plan.scale, 0.5 + strength))
+    known = known_edges(drawn)
+    for (start, end), sign, strength, old in zip(plan.ends, signs, strengths, known, strict=True):
+        arrow = _Arrow(labels[start], labels[end], **_look(sign, plan.scale, 0.5 + strength, old))
         if (end, start) in plan.ends:
             length = np.hypot(*(plan.centres[end] - plan.centres[start]))
             arrow.set_connectionstyle("arc3", rad=BEND * plan.scale / length)
         ax.add_artist(arrow).set(clip_on=False, in_layout=False)
     ax.set(xlim=(0, room[0]), ylim=(room[1], 0))
-    _explain(ax, [sign for sign in _HEADS if sign in signs], len(drawn))
+    best = np.array_equal(scores, pool.columns["score"][: len(drawn)])
+    title = f"The best {len(drawn)} edges" if best else f"{len(drawn)} edges of the top regulators"
+    _explain(ax, [sign for sign in _HEADS if sign in signs], any(known), title * (len(drawn) > 1))
     return ax
 
 
@@ -109,7 +112,7 @@ def _label(ax: Axes, plan: _Plan, node: int) -> Text:
     )
 
 
-def _look(sign: int, scale: float, width: float) -> dict[str, Any]:
+def _look(sign: int, scale: float, width: float, known: bool = False) -> dict[str, Any]:
     return {
         "shrinkA": 0,
         "shrinkB": (3.5 if sign < 0 else 1.5) * scale,
@@ -118,6 +121,8 @@ def _look(sign: int, scale: float, width: float) -> dict[str, Any]:
         "color": style.SIGN_COLOURS[sign],
         "linewidth": width * scale,
         "joinstyle": "miter",
+        "alpha": 0.45 if known else None,
+        "linestyle": (0, (3.5, 1.2)) if known else "-",
     }
 
 
@@ -142,8 +147,12 @@ class _Arrow(FancyArrowPatch):
         super().draw(renderer)
 
 
-def _explain(ax: Axes, signs: list[int], count: int) -> None:
+def _explain(ax: Axes, signs: list[int], known: bool, title: str) -> None:
     looks = {Patch(): _look(sign, 1, 1.3) for sign in signs}
+    texts = [style.SIGN_WORDS[sign] for sign in signs]
+    for old, text in ((False, "new"), (True, "known")) if known else ():
+        looks[Patch()] = _look(0, 1, 1.3, old) | {"arrowstyle": "-", "color": style.INK}
+        texts.append(text)
 
     def key(orig_handle: Patch, width: float, height: float, **_: Any) -> Patch:
         return FancyArrowPatch((0, height / 2), (width + 2, height / 2), **looks[orig_handle])
@@ -151,11 +160,11 @@ def _explain(ax: Axes, signs: list[int], count: int) -> None:
     style.legend(
         ax,
         list(looks),
-        [style.SIGN_WORDS[sign] for sign in signs],
+        texts,
         handler_map={Patch: HandlerPatch(key, update_func=lambda *_: None)},
-        title=f"The best {count} edges" if count > 1 else None,
+        title=title or None,
         title_fontsize=style.SMALL,
         loc="upper center",
         bbox_to_anchor=(0.5, 0),
-        ncols=3,
+        ncols=5,
     )

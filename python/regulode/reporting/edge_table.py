@@ -13,7 +13,7 @@ BEST_EDGES = 10_000
 PER_TARGET = 2
 """Beyond the best edges, so that a search finds every gene of a genome."""
 MOST_BYTES = 3_000_000
-MOST_COLUMNS = 10
+MOST_COLUMNS = 14
 LONGEST_TEXT = 200
 
 
@@ -41,6 +41,8 @@ def _encode(network: Network, rows: Indices) -> dict[str, Any]:
         if name == "score" and np.array_equal(values, shown.columns.get("probability", ())):
             continue
         kind = "sign" if name == "sign" else "number" if values.dtype.kind in "iuf" else "text"
+        if name == "known" and kind == "number":
+            kind = name
         columns.append((name, kind, _plain(values)))
     return {
         "genes": [network.genes[gene] for gene in used],

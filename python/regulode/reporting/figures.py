@@ -9,20 +9,26 @@ from typing import NamedTuple
 
 import matplotlib.style
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from regulode import plot
 from regulode.errors import InputError
+from regulode.highlights import Profile
+from regulode.methods.activity.result import Activity, leading
 from regulode.model import Model, SimulationError
 from regulode.network import Network
-from regulode.plot.courses import draw_profile
+from regulode.plot.courses import draw_conditions, draw_profile
 from regulode.plot.curves import SQUARE
 from regulode.plot.style import PANEL, WIDE
+from regulode.reporting.run_record import MALFORMED, RunRecord
 from regulode.scoring import Scores
 
 COURSES, KNOCKOUTS = 2, 2
 FEW_GENES = 12
+HEAT_MAPS, REGULATORS_MAPPED, ACTIVITIES = 4, 15, 4
+LOW, STRIP = (PANEL[0], 2.4), (9.6, 2.2)
 
 
 class Picture(NamedTuple):
@@ -31,18 +37,18 @@ class Picture(NamedTuple):
     """A ``data:`` URL; empty if the plot could not be made, and then `description` says why."""
 
 
-def draw(network: Network, scores: Scores | None, model: Model | None) -> dict[str, list[Picture]]:
+def draw(
+    network: Network, run: RunRecord, scores: Scores | None, model: Model | None
+) -> dict[str, list[Picture]]:
     """The pictures of each section of the report."""
-    profiles = network.record.get("profiles", ())
     size = PANEL if len(network.connected) <= FEW_GENES else (WIDE[0] + 1.5, WIDE[1])
     pictures = {
         "network": [_picture("The best edges", partial(plot.network, network), size)],
         "regulators": [_picture("Regulators by their targets", partial(plot.regulators, network))],
-        "profiles": [
-            _picture(f"{data['traces'][0]['gene']} and its regulators", partial(draw_profile, data))
-            for data in profiles
-        ],
+        "profiles": [_profile(data) for data in run.profiles],
     }
+    if run.activity:
+        pictures |= _activities(run.activity.result)
     if scores is not None:
         pictures["curves"] = [
             _picture("Precision and recall", partial(plot.precision_recall, scores), SQUARE),
@@ -60,6 +66,43 @@ def draw(network: Network, scores: Scores | None, model: Model | None) -> dict[s
     return pictures
 
 
+def _activities(result: Activity) -> dict[str, list[Picture]]:
+    """A heat map for each of the first conditions, and the first regulators' courses."""
+    summary, timed = result.summary, len(result.courses) > 0
+    conditions = list(pd.unique(leading(summary)["condition"])[:HEAT_MAPS]) if timed else [None]
+    height = 1.1 + 0.17 * min(summary["regulator"].nunique(), REGULATORS_MAPPED)
+    size = (PANEL[0], height) if timed else (WIDE[0] + 1.5, height + 1.4)
+    heat_map = partial(plot.activity_heatmap, result, top=REGULATORS_MAPPED)
+    return {
+        "heat_maps": [
+            _recorded(f"Activities in {name or 'each condition'}", partial(heat_map, name), size)
+            for name in conditions
+        ],
+        "activities": [
+            _recorded(f"The activity of {name}", partial(plot.activity_course, result, name), LOW)
+            for name in leading(summary, ACTIVITIES * timed)["regulator"]
+        ],
+    }
+
+
+def _profile(data: Profile) -> Picture:
+    """With several conditions, the target and each regulator get a panel in which they overlay."""
+    description = f"{data['traces'][0]['gene']} and its regulators"
+    if "conditions" not in data:
+        return _recorded(description, partial(draw_profile, data))
+
+    def paint(ax: Axes) -> Axes:
+        count = len(data["conditions"][0]["traces"])
+        figure = ax.figure
+        ax.remove()
+        for trace in range(count):
+            ax = figure.add_subplot(1, count, trace + 1)
+            draw_conditions(data["conditions"], trace, legend=trace == count - 1, ax=ax)
+        return ax
+
+    return _recorded(description, paint, STRIP)
+
+
 def _influential(model: Model) -> list[str]:
     """The genes with the largest orders in the equations of others."""
     orders = np.abs(model.g - model.h)
@@ -69,15 +112,27 @@ def _influential(model: Model) -> list[str]:
 
 
 def _picture(
-    description: str, paint: Callable[..., Axes], size: tuple[float, float] = PANEL
+    description: str,
+    paint: Callable[..., Axes],
+    size: tuple[float, float] = PANEL,
+    *,
+    recorded: bool = False,
 ) -> Picture:
+    """Data that was ``recorded`` may have been edited by hand, and so may have any shape."""
     # A user's own style must not change the report, and a fixed salt gives the same file each time.
     with matplotlib.style.context(["default", {"svg.hashsalt": ""}]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure, image = Figure(size, layout="constrained"), BytesIO()
         try:
             paint(ax=figure.subplots())
+            figure.savefig(image, format="svg", metadata={"Date": None})
         except (SimulationError, InputError) as error:
             return Picture(f"{description} cannot be drawn. {error}", "")
-        figure.savefig(image, format="svg", metadata={"Date": None})
+        except MALFORMED:
+            if not recorded:
+                raise
+            return Picture(f"{description} cannot be drawn, as the run's record is damaged.", "")
     return Picture(description, f"data:image/svg+xml;base64,{b64encode(image.getvalue()).decode()}")
+
+
+_recorded = partial(_picture, recorded=True)

@@ -63,11 +63,11 @@ def read_regulons(
         )
     require(typed("min_targets", int, min_targets) >= 1, "min_targets", "at least 1", min_targets)
     inferred = None
-    if not any(options.values()) and _was_inferred(source):
+    if not any(options.values()) and was_inferred(source):
         inferred = read_network(source)
         source = regulon_edges(inferred)
         note(f"The edges were inferred, so only the {len(source):,} leading ones make regulons.")
-    elif _was_inferred(source):
+    elif was_inferred(source):
         none = np.zeros(0, np.intp)
         inferred = Network((), none, none, {}, _record_of(source))
     prior = read_prior(source, genes, **options)
@@ -106,7 +106,7 @@ def _record_of(source: EdgeSource) -> dict[str, Any]:
     return read_record(source) if isinstance(source, str | os.PathLike) else {}
 
 
-def _was_inferred(source: EdgeSource) -> bool:
+def was_inferred(source: EdgeSource) -> bool:
     if _record_of(source):
         return True
     headings: set[object] = set()

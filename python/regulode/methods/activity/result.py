@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 SIGNIFICANT = 0.05
@@ -35,3 +36,9 @@ class Activity:
             f"Activity of {regulators:,} regulators in {samples:,} samples, the strongest of "
             f"which are\n{self.summary.head()}"
         )
+
+
+def leading(summary: pd.DataFrame, regulators: int | None = None) -> pd.DataFrame:
+    """The rows with q < 0.05 and then the rest; or the first row of so many ``regulators``."""
+    rows = summary.iloc[np.argsort(~(summary["q"] < SIGNIFICANT).to_numpy(), kind="stable")]
+    return rows if regulators is None else rows.drop_duplicates("regulator").head(regulators)

@@ -39,13 +39,20 @@ function filter() {
 }
 
 function format(column, value) {
-  return column.kind === "number" && value !== null && !column.whole ? value.toPrecision(3) : value;
+  if (column.kind !== "number" || value === null || column.whole) return value;
+  return Math.abs(value) < 1e-4 && value !== 0 ? value.toExponential(0) : value.toPrecision(3);
 }
 
 function addButton(cell, text) {
   const button = cell.appendChild(document.createElement("button"));
   button.textContent = text;
   return button;
+}
+
+function knownMark(known) {
+  const mark = document.createElement("span");
+  [mark.textContent, mark.className] = known ? ["known", ""] : ["new", "new"];
+  return mark;
 }
 
 function show(start) {
@@ -58,6 +65,7 @@ function show(start) {
       const [cell, value] = [line.insertCell(), valueOf(column, row)];
       cell.className = column.kind === "sign" ? `sign sign${value}` : column.kind;
       if (column.kind === "gene") addButton(cell, value).className = "gene";
+      else if (column.kind === "known") cell.append(knownMark(value));
       else cell.textContent = column.kind === "sign" ? SIGNS[value] : format(column, value);
     }
   }

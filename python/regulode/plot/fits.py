@@ -7,7 +7,7 @@ from regulode.errors import InputError
 from regulode.model import Model
 from regulode.model.scenario import Genes
 from regulode.plot import style
-from regulode.plot.courses import _chosen, _time
+from regulode.plot.courses import _chosen
 from regulode.study.names import some
 
 
@@ -38,4 +38,4 @@ def trajectories(
     ax.set_ylim(bottom=0)
     level = "Level / its observed mean" if len(chosen) > 1 else "Level"
     title = f"Data (points) and model (lines): {style.plain(observed.name)}"
-    return style.describe(ax, _time(model.time_unit), level, title)
+    return style.describe(ax, style.time_label(model.time_unit), level, title)

@@ -12,7 +12,7 @@ GENES = ("#1", "<script>", "=SUM(A1)", 'a&b"c', "x,y;z", "'5", "NA", "007", "1-M
 def network():
     count = len(GENES) - 1
     columns = {
-        "score": np.geomspace(3, 1e-9, count, dtype=np.float32),
+        "score": np.geomspace(1, 1e-9, count, dtype=np.float32),
         "sign": np.resize(np.int8([1, -1, 1, 0]), count),
         "probability": np.linspace(1, 0, count),
         "group": np.resize(np.array(["", "=SUM(A1)|NA"]), count),

@@ -6,6 +6,7 @@ import pytest
 from scipy import sparse
 
 import regulode as rg
+from regulode.api.reading import ask
 from regulode.io.expression import cells, pseudotime
 
 anndata = pytest.importorskip("anndata")
@@ -106,3 +107,30 @@ def test_wrong_layers_columns_and_files(branching, write):
         rg.read(branching, pseudotime="dpt")
     with pytest.raises(rg.InputError, match="as AnnData"):
         rg.read(write("gene,a", "text.h5ad"))
+
+
+def test_a_weight_of_zero_is_off_the_branch(branching, same):
+    expected, obs = rg.read(branching, pseudotime="left,right"), branching.obs
+    lineages = (
+        obs.fillna(3.5)
+        .add_prefix("pseudotime.")
+        .join(obs.notna().astype(int).add_prefix("cellWeights."))
+    )
+    same(rg.read(branching, pseudotime=lineages), expected, labels=False)
+
+
+def test_a_draft_of_branches_gives_back_the_same_bins(branching, tmp_path, same):
+    expected = ask(branching, pseudotime="left,right", bins=4, draft=tmp_path / "cells.tsv").study
+    same(rg.read(branching, samples=tmp_path / "cells.tsv", bins=4), expected)
+
+
+@pytest.mark.parametrize("heading", ["genotype", "origin"])
+def test_cells_that_differ_by_a_label_are_not_pooled(heading, branching):
+    order = {"genotype": {"pseudotime": np.arange(120.0)}, "origin": {"day": np.arange(120) // 40}}
+    branching.obs = pd.DataFrame({heading: ["a", "b"] * 60, **order[heading]}, branching.obs_names)
+    assert len(rg.read(branching).courses) == 1
+    branching.X[::2, :10] += 1
+    with pytest.raises(rg.InputError, match=f"--condition-column '{heading}'"):
+        rg.read(branching)
+    assert len(rg.read(branching, condition_column=heading).courses) == 2
+    assert len(rg.read(branching, condition_column="none").courses) == 1

@@ -139,3 +139,24 @@ def test_public_geo(data):
     assert shape(study) == (9335, 36, 1, 0, 0, "linear")
     assert study.to_frame().loc["GSM77299", "10001_at"] == pytest.approx(1.805780292)
     np.testing.assert_array_equal(rg.read(path, time_column="title").values, study.values)
+
+
+def test_a_characteristic_that_stands_twice_or_in_the_second_channel(write):
+    more = '!Sample_characteristics_ch2\t"time: 0 h"\t"time: 0 h"\n!series_matrix_table_begin'
+    for channels in ("ch1", "ch2"):
+        content = SERIES_MATRIX.replace("ch1", channels).replace("!series_matrix_table_begin", more)
+        assert rg.read(write(content)).times.tolist() == [0, 1]
+
+
+def test_gct_with_labels_of_samples(write):
+    head = "#1.3\n2\t2\t1\t2\nid\tmass\ta\tb\npert_time\tna\t30\t2\npert_time_unit\tna\tmin\th\n"
+    study = rg.read(write(head + "A\t70\t3\t9\nB\t55\t8\t1\n"))
+    assert study.to_frame().to_dict("list") == {"A": [3, 9], "B": [8, 1]}
+    assert study.times.tolist() == [30, 120]
+
+
+def test_a_hash_below_the_header_starts_a_name_unless_the_sample_is_absent(write):
+    table = write("gene,a,#2,c\nA,1.5,2,3\n#7,4,3,2.5\n# the end, at last\n")
+    sheet = write("condition\ttime\na\twt\t0h\n#2\twt\t1h\n#c\twt\t2h\n", "sheet.tsv")
+    study = rg.read(table, samples=sheet)
+    assert (study.samples, set(study.genes)) == (("a", "#2"), {"A", "#7"})

@@ -119,7 +119,10 @@ def _write_edge_table(network: Edges, write: Write, format: str, separator: str)
     names = ["score"] if format in THREE_COLUMNS else list(network.columns)
     if header := THREE_COLUMNS.get(format, ("regulator", "target", *names)):
         write((separator.join(map(table_cell, header)) + "\n").encode())
-    values = [_column(network.columns[name], table_cell) for name in names]
+    columns = dict(network.columns)
+    if format == "dream":  # DREAM's confidences end at 1.
+        columns["score"] = columns["score"] / max(columns["score"].max(initial=0), 1)
+    values = [_column(columns[name], table_cell) for name in names]
     _write_separated(write, [*_ends(network, table_cell), *values], separator, len(network))
 
 

@@ -18,6 +18,7 @@ BASES: dict[Scale, float] = {"log2": 2.0, "ln": math.e, "log10": 10.0, "log": 2.
 _LARGEST_LOG = 40
 _MANY_GENES = 500
 _SAMPLED_VALUES = 200_000
+_LEAST_JUMP = 0.15
 _TIGHT = 0.15
 """Logarithms of levels seldom vary by more than this share of a gene's mean. Levels mostly do."""
 
@@ -90,8 +91,11 @@ def _counts_or_levels(values: Floats, known: Floats) -> ScaleFinding:
         if whole > 0.05 + 2 * by_rounding and (whole > 0.5 or (above[above > 1000] % 1).any()):
             return ScaleFinding("counts", "many whole numbers, as estimated counts have")
     if values.shape[1] >= _MANY_GENES and np.median(above) > 20:
-        spreads = (np.ptp(np.log2(x)) for x in (library_sizes(values), np.nanmean(values, axis=1)))
-        if (known == 0).any() and min(spreads) > math.log2(1.5):
+        # Depth jumps from each sample to the next, where a change in all RNA would be gradual.
+        depths = library_sizes(values), mean_of(values.T)
+        if all(
+            np.median(np.abs(np.diff(np.log(np.maximum(x, 1e-9))))) > _LEAST_JUMP for x in depths
+        ):
             return ScaleFinding("counts", "samples differ in depth, as estimated counts do")
     return ScaleFinding("linear", "not whole numbers, and too large for logarithms")
 
@@ -123,7 +127,7 @@ def _by_noise(study: Study, part: Floats, known: Floats, low: float, high: float
         return ScaleFinding("linear", "noise grows with the level", median > 3 and least < 0.6)
     if median > 3:
         return _logarithms(f"a median over 3 and nothing over {_LARGEST_LOG}", low, high)
-    if most < 0.6 and ((tight and median > 1.5) or (zeros > 0.01 and high > 3)):
+    if (tight and median > 1.5 and most < math.inf) or (most < 0.6 and zeros > 0.01 and high > 3):
         return _logarithms("small values, whose noise does not grow with them", low, high)
     in_doubt = (most < 0.3 and high > 3) or (tight and median > 1.5)
     return ScaleFinding("linear", "small values that are not like logarithms", bool(in_doubt))

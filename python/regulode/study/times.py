@@ -20,8 +20,8 @@ SECONDS |= {"mo": 2_629_800, "y": 31_557_600}
 _SPELLINGS = {
     "s": "s sec secs second seconds",
     "min": "m min mins minute minutes mpi '",
-    "h": "h hr hrs hour hours hpi hpf hpt hps",
-    "d": "d day days dpi dpf dpt dpa dap dag",
+    "h": "h hr hrs hour hours hpi hpf hpt hps hai",
+    "d": "d day days dpi dpf dpt dpa dap dag dai dpc",
     "wk": "w wk wks week weeks wpi",
     "mo": "mo month months",
     "y": "y yr yrs year years",
@@ -36,7 +36,8 @@ _PREFIXES |= {"x"}  # R puts it before a heading that starts with a digit.
 _AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
 _TYPED = re.compile(rf"([a-z ]*?)[\s_=:]*([-+]?)({_AMOUNT})[\s_-]*([a-z']*)\.?\s*(.*)")
 _SINCE = re.compile(r"(?<=[a-z]) (post|after)\b[a-z -]*$")
-_DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?[./-]\d\d?[./-]\d{4}")
+DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?([./-])(\d\d?|[A-Za-z]{3})\1\d{4}")
+CLOCK_TIME = re.compile(r"(\d\d?)(?::([0-5]\d)|(?= ?[ap]m)) ?([ap]m)?", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
@@ -61,6 +62,8 @@ def parse_time(cell: str) -> Typed | None:
     """Read ``30``, ``30min``, ``day 2``, ``T10``, ``1h30`` or ``1:30`` (hours and minutes)."""
     cell = " ".join(normalize("NFKC", cell).lower().replace("\N{MINUS SIGN}", "-").split())
     cell = _SINCE.sub("", cell)
+    if (half := CLOCK_TIME.fullmatch(cell)) and half[3]:
+        cell = f"{int(half[1]) % 12 + 12 * (half[3] == 'pm')}:{half[2] or '00'}"
     if clock := _CLOCK.fullmatch(cell):
         days, hours, minutes, seconds = (Fraction(part or 0) for part in clock.groups())
         return Typed(24 * days + hours + minutes / 60 + seconds / 3600, "h")
@@ -155,7 +158,7 @@ def stage_times(
 
 def _dates(cells: list[str]) -> dict[str, Typed]:
     """Dates as hours since the first, unless day and month could be either way round."""
-    if not cells or not all(map(_DATE.match, cells)):
+    if not cells or not all(map(DATE.match, cells)):
         return {}
     readings = []
     for day_first in (False, True):
@@ -168,6 +171,8 @@ def _dates(cells: list[str]) -> dict[str, Typed]:
 
 
 def _date(cell: str, day_first: bool) -> datetime:
+    if re.search("[A-Za-z]{3}", cell):
+        return datetime.strptime(re.sub("[./]", "-", cell), "%d-%b-%Y")
     if not (found := re.fullmatch(r"(\d\d?)[./-](\d\d?)[./-](\d{4})( \d\d?:\d\d)?", cell)):
         return datetime.fromisoformat(cell.replace("/", "-"))
     month, day = (found[2], found[1]) if day_first else (found[1], found[2])

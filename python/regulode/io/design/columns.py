@@ -13,12 +13,14 @@ from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
 from regulode.io.tables.table import Table
 from regulode.notes import note
 from regulode.study.names import some
-from regulode.study.times import unit_of
+from regulode.study.times import CLOCK_TIME, DATE, unit_of
 
 BY_OPTION, BY_HEADING, BY_WORDS = "as given", "by its heading", "by a word of its heading"
 BLANK = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan"})
 _ALLELES = re.compile(r"[a-z]|(([a-z])/?\2)+")
 """Here case is the whole difference, as in AA, Aa and aa."""
+POOLED = "pooled, as the data do not differ by it"
+_UNUSED: dict[Role | None, str] = {"handling": "about handling", "trait": POOLED}
 LIBRARY_ACCESSION = re.compile(r"[SED]RX\d+|GSM\d+")
 _USED: tuple[Role, ...] = ("time", "unit", "condition", "series", "replicate", "library", "batch")
 _USED += ("technical replicate", "perturbed", "strength")
@@ -51,10 +53,17 @@ class Column:
     """Its position in the sheet, unless it was cut out of another column's labels."""
 
     @property
+    def name(self) -> str:
+        """What messages and options call it. Only the samples' names may lack a heading."""
+        return self.heading or "sample"
+
+    @property
     def levels(self) -> set[str]:
+        """The labels that occur."""
         return set(self.labels) - {""}
 
     def settle(self, role: Role | None, evidence: str) -> None:
+        """Give the column its role, and the reason for it in a few words."""
         self.role, self.evidence = role, evidence
 
 
@@ -75,6 +84,10 @@ def read_columns(sheet: Sheet, options: ReadOptions) -> list[Column]:
     """Each column with the role that an option or its heading gives it, in order of heading."""
     table = sheet.table
     columns = [_headed(sheet, index) for index in range(len(table.header))]
+    for units in with_role(columns, "unit"):
+        for column in measured_in(units, columns):
+            if column.role != "time" and all(map(is_number, column.levels)):
+                column.settle("time", "by its unit")
     if options.condition_column is not None:
         for column in columns:
             if column.role == "condition":
@@ -106,15 +119,36 @@ def _headed(sheet: Sheet, index: int) -> Column:
         column.role = "technical replicate" if heading_key(heading) == "run" else "library"
     elif column.role is None:
         column.settle(role_by_words(heading), BY_WORDS)
-        in_units_of_time = levels and all(unit_of(level.lower().strip("().")) for level in levels)
-        if column.role in (None, "unit"):
-            # M and W are sexes, too.
-            worded = column.role == "unit" or any(len(level) > 2 for level in levels)
-            column.role = "unit" if in_units_of_time and worded else None
+        if column.role in (None, "unit") and levels:
+            column.settle(_role_by_labels(levels), "by its labels")
     return column
 
 
+def _role_by_labels(levels: set[str]) -> Role | None:
+    units = {bare_unit(level) for level in levels}
+    # M and W are sexes too.
+    if 2 * sum(map(bool, map(unit_of, units))) > len(units) and not units <= {"m", "w"}:
+        return "unit"
+    if all(map(DATE.match, levels)):
+        return "date"
+    return "time" if all(map(CLOCK_TIME.fullmatch, levels)) else None
+
+
+def bare_unit(label: str) -> str:
+    """``hours`` for ``Hour(s)``."""
+    return re.sub(r"[().]", "", label.lower())
+
+
+def measured_in(units: Column, columns: Sequence[Column]) -> list[Column]:
+    """The columns whose unit this is: by their headings, or as the times just before it."""
+    stem = re.sub("units?|^of", "", heading_key(units.heading))
+    others = [column for column in columns if column is not units]
+    owners = [c for c in others if stem and heading_key(c.heading).startswith(stem)]
+    return owners or [c for c in with_role(others, "time") if c.index == (units.index or 0) - 1]
+
+
 def with_role(columns: Sequence[Column], *roles: Role | None) -> list[Column]:
+    """The columns that have one of these roles. None is the role of those not yet judged."""
     return [column for column in columns if column.role in roles]
 
 
@@ -150,7 +184,7 @@ def note_columns(source: str, columns: Sequence[Column]) -> None:
     for column in columns:
         if column.heading and column.heading not in taken:
             by_heading = column.evidence in (BY_HEADING, BY_WORDS)
-            why = f"about {column.role}" if by_heading else column.evidence
+            why = _UNUSED.get(column.role, "adds nothing") if by_heading else column.evidence
             unused.setdefault(why, []).append(column.heading)
     if unused:
         listed = "; ".join(f"{some(headings, 8)} ({why})" for why, headings in unused.items())
@@ -159,4 +193,4 @@ def note_columns(source: str, columns: Sequence[Column]) -> None:
 
 def _cited(column: Column) -> str:
     plain = column.evidence in (BY_OPTION, BY_HEADING, BY_WORDS)
-    return repr(column.heading or "sample") + f" ({column.evidence})" * (not plain)
+    return repr(column.name) + f" ({column.evidence})" * (not plain)

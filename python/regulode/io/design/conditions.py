@@ -3,12 +3,20 @@
 import math
 import re
 import string
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from regulode.io.design.columns import BY_OPTION, BY_WORDS, Column, Sheet, joined_labels, with_role
+from regulode.io.design.columns import (
+    BY_OPTION,
+    BY_WORDS,
+    POOLED,
+    Column,
+    Sheet,
+    joined_labels,
+    with_role,
+)
 from regulode.io.design.sample_names import parts_of
 from regulode.io.tables.dialect import is_number
 from regulode.study.names import some
@@ -78,7 +86,7 @@ def settle_labels(sheet: Sheet, columns: list[Column], times: Floats, guessing: 
             column.settle("description", "not named by --condition-column")
         elif _judge(sheet, column, columns, times):
             questions.append(
-                f"{sheet.table.name}: {column.heading!r} ({some(column.levels, 4)}) may number "
+                f"{sheet.table.name}: {column.heading!r} ({some(column.levels, 4)}) may mark "
                 "conditions, which must be kept apart, or replicates, which are pooled. "
                 + naming_conditions(columns, column)
             )
@@ -109,7 +117,10 @@ def _judge(sheet: Sheet, column: Column, columns: list[Column], times: Floats) -
             strict=True,
         )
     )
-    replicates = joined_labels(with_role(columns, "replicate", "technical replicate"), len(labels))
+    counters = with_role(columns, "replicate", "technical replicate")
+    replicates = joined_labels(
+        [c for c in counters if 2 * len(c.levels) <= len(labels)], len(labels)
+    )
     if len(levels) == 1:
         column.settle("description", "the same for all samples")
     elif 2 * len(levels) > len(labels) and not (hinted and np.isnan(times).all()):
@@ -122,14 +133,15 @@ def _judge(sheet: Sheet, column: Column, columns: list[Column], times: Floats) -
     elif sheet.of_cells and column.heading.lower() in _ABOUT_CELLS:
         column.settle("handling", BY_WORDS)
     elif follows_time(labels, times) or (sheet.of_cells and not hinted):
-        column.settle("trait", "pooled, as the data do not differ by it")
+        column.settle("trait", POOLED)
     elif hinted or _marks_conditions(labels, cells, replicates):
         column.settle("condition", SEPARATING)
+        counting = _serial(levels) and (all(map(is_number, levels)) or column.index is None)
         return (
-            not hinted and _serial(levels) and (all(map(is_number, levels)) or column.index is None)
+            not hinted and not np.isnan(times).all() and (counting or not _planned(labels, cells))
         )
     else:
-        column.settle("trait", "pooled, as the data do not differ by it")
+        column.settle("trait", POOLED)
     return False
 
 
@@ -166,6 +178,15 @@ def _marks_conditions(labels: list[str], cells: Sequence[Hashable], replicates: 
     if len(split) < len(labels):
         return 3 * len(split) <= 2 * len(labels) or not all(map(is_number, levels))
     return not any(replicates) and not _serial(levels)
+
+
+def _planned(labels: list[str], cells: Sequence[Hashable]) -> bool:
+    """Whether most cells have the same labels about equally often, as random placing does not."""
+    tallies: dict[Hashable, Counter[str]] = defaultdict(Counter)
+    for cell, label in zip(cells, labels, strict=True):
+        tallies[cell][label] += 1
+    even = Counter(frozenset(t) for t in tallies.values() if max(t.values()) <= min(t.values()) + 1)
+    return 2 * max(even.values(), default=0) >= len(tallies)
 
 
 def _serial(levels: set[str]) -> bool:

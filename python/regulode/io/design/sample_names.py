@@ -34,7 +34,7 @@ _FORMS: list[tuple[Form, str]] = [
     ("number", r"(?<!\d)(?<!\d\.)\d+(?:\.\d+)?(?![A-Za-z\d])"),
 ]
 _REPLICATE = re.compile(
-    r"(?<![a-z])(?:(?:bio(?:logical)?[\s_.-]?)?rep(?:licate)?[\s_.-]?(?:\d+|[a-f])|b?r\d+)(?![a-z\d])",
+    r"(?<![a-z])(?:(?:bio(?:logical)?[\s_.-]?)?rep(?:licate)?[\s_.-]?(?:\d+|[a-f])|(?:b?r|biol?)\d+)(?![a-z\d])",
     re.IGNORECASE,
 )
 _COUNTER = re.compile(r"[smn#]?\d+|[a-f]|i{1,3}", re.IGNORECASE)
@@ -53,6 +53,11 @@ class Split:
     rests: list[str]
     certain: bool
     """False if the numbers may as well count donors or tumours, or be doses."""
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the labels hold nothing but the times."""
+        return set(self.rests) <= {_CUT, ""}
 
 
 def times_in(labels: Sequence[str], stages: Sequence[str] = ()) -> list[Split]:
@@ -115,6 +120,7 @@ def _amount(time: str) -> float:
 
 
 def is_untreated(rest: str) -> bool:
+    """Whether a label has a word such as ``ctrl`` or ``mock``."""
     return not UNTIMED_WORDS.isdisjoint(re.findall(r"[a-z]+", rest.lower()))
 
 
@@ -127,15 +133,17 @@ def _certainty(form: Form, times: list[str], rests: list[str]) -> bool | None:
     numbers = sorted(set(map(_amount, counts)))
     serial = numbers[-1] - numbers[0] == len(numbers) - 1 and all(x % 1 == 0 for x in numbers)
     zero, few, letter = numbers[0] == 0, len(counts) < 3, min(counts)[0].lower()
+    replicated = min(counts.values()) > 1
     if form == "unit":
         # 2D and 3D are cultures, and 1M and 2M may be males.
         doubtful = not zero and all(re.fullmatch(r"\d+[DMSWms]", time) for time in counts)
-        return None if share < (0.75 if few else 0.25) or (doubtful and few) else not doubtful
+        if share < (0.75 if few else 0.1 if zero else 0.25):
+            return None
+        return None if doubtful and (few or (serial and not replicated)) else not doubtful
     if share < 0.75 or len(numbers) < 2:
         return None
     if form == "word":
         return not (letter == "c" and serial and not zero) or (None if few else False)
-    replicated = min(counts.values()) > 1
     if form == "letter":
         if letter in "ep":
             if any(x % 1 == 0.5 for x in numbers):
@@ -143,7 +151,7 @@ def _certainty(form: Form, times: list[str], rests: list[str]) -> bool | None:
             return None if few or serial or numbers[-1] > 120 or not replicated else False
         if zero or (letter == "t" and not serial and not few and _are_round(numbers)):
             return True
-        return None if few or (serial and letter != "t" and not replicated) else False
+        return None if serial and letter != "t" and not replicated else False
     return _certainty_of_numbers(numbers, serial, replicated, rests)
 
 
@@ -177,7 +185,11 @@ def _are_round(numbers: list[float]) -> bool:
 def parts_of(rests: Sequence[str], times: Sequence[object]) -> tuple[list[list[str]], list[str]]:
     """What is left of the labels: a column for each word of the condition, and the replicates."""
     replicates = [" ".join(_REPLICATE.findall(rest)) for rest in rests]
+    # A control with no time has nothing between its name and its number.
+    rests = [rest if _CUT in rest else re.sub(r"(?<=[a-z])(?=\d+$)", _CUT, rest) for rest in rests]
     rows = [_words(_REPLICATE.sub(" ", rest)) for rest in rests]
+    while all(len(row) > 2 and _CUT not in row[-2:] and row[-1] == rows[0][-1] for row in rows):
+        rows = [row[:-1] for row in rows]  # What a pipeline adds to every name.
     for place in (-1, -1, -2, -3, 0, 0, 1, 2):
         if all(len(row) > max(place, -place - 1) for row in rows):
             words = [row[place] for row in rows]

@@ -99,7 +99,13 @@ def _interpret(
     groups = memberships(columns, times) if guessing else None
     questions += settle_labels(sheet, columns, times, guessing)
     cells = cells_of(columns, times)
-    libraries = find_libraries(columns, cells, [names[sample] for sample in sheet.samples])
+    libraries, unsure = find_libraries(columns, cells, [names[row] for row in sheet.samples])
+    if unsure:
+        questions.append(
+            f"{table.name}: by {unsure.name!r}, some samples may be runs of one library, which are "
+            "merged, or separate replicates. Keep the library column of the draft for the first, "
+            "and empty it for the second."
+        )
     if guessing and not questions:
         questions += _contradicted(sheet, columns)
         questions += _pooled_differences(sheet, columns, times, values)
@@ -235,7 +241,7 @@ def _pooled_differences(
             count := differing_genes(values, sheet.samples, cells, column.labels)
         ):
             yield (
-                f"{sheet.table.name}: samples that differ in {column.heading or 'sample'!r} "
+                f"{sheet.table.name}: samples that differ in {column.name!r} "
                 f"({some(column.levels, 4)}) "
                 f"would be pooled as replicates, but {counted(count, 'gene')} differ by it. "
                 + naming_conditions(columns, column)

@@ -11,6 +11,8 @@ _RUN = re.compile(r"[SED]RR\d+|run.*|.*[_.-](L|lane|run)_?\d+.*", re.IGNORECASE)
 _RUN_IN_NAME = re.compile(
     r"[_.-](L00\d|lane_?\d+|run_?\d+|tech(nical)?_?(rep)?_?\d+|TR\d+)(?![^\W_])", re.IGNORECASE
 )
+_Found = tuple[Sequence[Hashable], Column | None]
+"""A key for each row's library, and the column that gave them if it may mean something else."""
 
 
 def without_run(name: str) -> str:
@@ -20,19 +22,20 @@ def without_run(name: str) -> str:
 
 def find_libraries(
     columns: list[Column], cells: Sequence[Hashable], names: Sequence[str]
-) -> list[str]:
-    """For each row the library that it shares with other rows, or empty text.
+) -> tuple[list[str], Column | None]:
+    """For each row the library that it shares with others, or empty text; and any unsure column.
 
     ``cells`` is all that is known of each row's biology, in which a library's runs must agree.
     """
     # Lanes and ids say that samples are one only where nothing says that they are two.
     counters = with_role(columns, "replicate", "individual")
     biology = list(zip(cells, joined_labels(counters, len(cells)), strict=True))
-    runs = [
-        column for column in with_role(columns, "technical replicate") if len(column.levels) > 1
-    ]
-    by_id = _by_id(columns, biology, names, of_runs=bool(runs) or all(map(_RUN.fullmatch, names)))
-    found = by_id or _by_runs(runs, bool(counters), biology, names) or _by_name(cells, names)
+    runs = [c for c in with_role(columns, "technical replicate") if len(c.levels) > 1]
+    found, unsure = (
+        _by_id(with_role(columns, "library"), runs, biology, names)
+        or _by_runs(runs, bool(counters), biology, names)
+        or (_by_name(cells, names), None)
+    )
     members: dict[Hashable, set[str]] = defaultdict(set)
     for key, name in zip(found, names, strict=True):
         members[key].add(name)
@@ -40,39 +43,42 @@ def find_libraries(
     for column in with_role(columns, "technical replicate", "library"):
         if not any(libraries) or (column.role == "library" and splits(column.labels, found)):
             column.settle("description", "it joins no samples")
-    return libraries
+    return libraries, unsure
 
 
 def _by_id(
-    columns: list[Column], biology: Sequence[Hashable], names: Sequence[str], of_runs: bool
-) -> Sequence[Hashable]:
-    """The ids in the finest column of libraries, if they can be nothing else."""
-    for column in sorted(with_role(columns, "library"), key=lambda column: -len(column.levels)):
-        ids = [label or row for row, label in enumerate(column.labels)]
-        accessions = bool(column.levels) and all(map(LIBRARY_ACCESSION.fullmatch, column.levels))
+    ids: list[Column], runs: list[Column], biology: Sequence[Hashable], names: Sequence[str]
+) -> _Found | None:
+    """By the finest column of ids that stays within one condition, time and replicate."""
+    for column in sorted(ids, key=lambda column: -len(column.levels)):
+        keys = [label or row for row, label in enumerate(column.labels)]
+        if not column.levels or splits(biology, keys):
+            continue
+        if all(map(LIBRARY_ACCESSION.fullmatch, column.levels)):
+            return keys, None
+        if not splits(names, keys):
+            continue
+        lanes = list(zip(keys, joined_labels(runs, len(keys)), strict=True))
+        of_runs = all(map(_RUN.fullmatch, names))
         # A label that covers a whole condition at one time may as well name that group.
-        finer = (
-            of_runs
-            and splits(names, ids)
-            and (splits(ids, biology) or _has_lanes(columns, ids, names))
-        )
-        if (accessions or finer) and not splits(biology, ids):
-            return ids
-    return ()
-
-
-def _has_lanes(columns: list[Column], ids: Sequence[Hashable], names: Sequence[str]) -> bool:
-    lanes = joined_labels(with_role(columns, "technical replicate"), len(ids))
-    return not splits(names, list(zip(ids, lanes, strict=True)))
+        if not splits(names, lanes) or (of_runs and splits(keys, biology)):
+            return keys, None
+        if re.search("lib|biosample", column.heading.lower()):
+            return keys, column
+    return None
 
 
 def _by_runs(
     runs: list[Column], counted: bool, biology: Sequence[Hashable], names: Sequence[str]
-) -> Sequence[Hashable]:
+) -> _Found | None:
     """Rows that differ only in their run. Lanes say so only beside a column of replicates."""
     told = [column for column in runs if counted or "tech" in column.heading.lower()]
     apart = list(zip(biology, joined_labels(told, len(names)), strict=True))
-    return biology if told and splits(names, biology) and not splits(names, apart) else ()
+    if not told or not splits(names, biology) or splits(names, apart):
+        return None
+    # A run may also be a repeat of the whole experiment.
+    sure = any(re.search("tech|lane|seq", column.heading.lower()) for column in told)
+    return biology, None if sure else told[0]
 
 
 def _by_name(cells: Sequence[Hashable], names: Sequence[str]) -> Sequence[Hashable]:

@@ -12,7 +12,12 @@ from regulode.io.design.matching import match_sheet
 from regulode.io.design.sheets import read_design
 from regulode.io.expression.gct import is_annotated_gct, read_gct
 from regulode.io.expression.geo import is_series_matrix, read_series_matrix
-from regulode.io.expression.matrices import named_genes, require_header, samples_in_rows
+from regulode.io.expression.matrices import (
+    named_genes,
+    require_header,
+    samples_in_columns,
+    samples_in_rows,
+)
 from regulode.io.expression.orientation import (
     by_itself,
     by_sheet,
@@ -55,7 +60,7 @@ def read_expression(source: TableSource, options: ReadOptions) -> Measurements:
         matrix = only_samples(by_sheet(table, sheet, options, *titles), options, sheet)
         matched = match_sheet(sheet, table.name, matrix.sample_names, *titles)
     elif own_sheet is not None:
-        matrix = by_sheet(table, own_sheet, options)
+        matrix = samples_in_columns(replace(table, header=["gene", *table.header[1:]]))
         matched = Sheet(own_sheet, range(len(own_sheet)), key=0)
     else:
         matrix = only_samples(by_itself(table, options), options)

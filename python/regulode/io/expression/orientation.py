@@ -233,9 +233,7 @@ def _like_genes(names: list[str]) -> int:
     genes, samples = (
         2 * sum(map(bool, map(kind.match, names))) > len(names) for kind in (_GENE_ID, _SAMPLE_ID)
     )
-    return (
-        1 if genes else -(samples or any(s.certain and s.form != "letter" for s in times_in(names)))
-    )
+    return 1 if genes else -(samples or any(s.certain for s in times_in(names)))
 
 
 def _index_is_times(table: Table) -> bool:
@@ -291,6 +289,8 @@ def _header_is_times(table: Table, options: ReadOptions) -> bool:
         numbers = sorted(time.amount for time in times)
         return numbers != [numbers[0] + step for step in range(len(numbers))] and numbers[0] <= 0
     return all(
-        cell[0].isdigit() or (time.unit and len(cell) > 3) or time.prefix.startswith(("t", "zt"))
+        cell[0].isdigit()
+        or (time.unit and cell[:2].isalpha())
+        or time.prefix.startswith(("t", "zt"))
         for cell, time in zip(cells, times, strict=True)
     )

@@ -21,8 +21,8 @@ _QUALITY = ("error", "r2", "coupled_error")
 _HELD_OUT = ("error", "no_change_error")
 
 
-def write_model(model: Model, path: FilePath) -> None:
-    fields = {
+def _fields(model: Model) -> dict[str, Any]:
+    return {
         "format_version": FORMAT_VERSION,
         "genes": model.genes,
         "time_unit": model.time_unit,
@@ -37,6 +37,10 @@ def write_model(model: Model, path: FilePath) -> None:
         "resamples": [_sparse(refit) for refit in model.resamples],
         "record": dict(model.record),
     }
+
+
+def write_model(model: Model, path: FilePath) -> None:
+    fields = _fields(model)
     lines = (f'"{name}": {json.dumps(value, allow_nan=False)}' for name, value in fields.items())
     with atomic_write(path) as file:
         file.write(("{\n" + ",\n".join(lines) + "\n}\n").encode())
@@ -57,11 +61,32 @@ def read_model(path: FilePath) -> Model:
             f"{FORMAT_VERSION}. Upgrade regulode."
         )
     try:
-        return _model(fields)
+        model = _model(fields)
     except KeyError as error:
         raise InputError(f"{path} lacks the field {error}. {_REMEDY}") from error
     except (ValueError, TypeError, IndexError, AttributeError) as error:
         raise InputError(f"{path} is not a valid model: {error}. {_REMEDY}") from error
+    if unknown := _unknown_keys(fields, _fields(model)):
+        raise InputError(
+            f"{path} has the unknown field {min(unknown)!r}, which would have no effect. Correct "
+            "its spelling or remove it. Remarks of your own can go under record."
+        )
+    return model
+
+
+def _unknown_keys(given: Any, written: Any) -> set[str]:
+    """The keys, at any depth, that saving the model again would lose."""
+    if isinstance(given, dict) and isinstance(written, dict):
+        below = (_unknown_keys(given[key], written[key]) for key in given.keys() & written.keys())
+        return set(given.keys() - written.keys()).union(*below)
+    if (
+        isinstance(given, list)
+        and isinstance(written, list)
+        and given
+        and isinstance(given[0], dict)
+    ):
+        return set().union(*map(_unknown_keys, given, written))
+    return set()
 
 
 def _plain(values: Floats) -> Any:

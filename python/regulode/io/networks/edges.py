@@ -104,10 +104,12 @@ def read_edges(
             table = read_table(source, "the edge table")
         elif extension(source) == "parquet":
             table = read_table(_read_parquet(source), os.fspath(source))
-        elif long := read_long_list(
-            source,
-            partial(_plain_list, os.fspath(source)),
-            lambda heading: needed is None or heading in needed,
+        elif columns is None and (
+            long := read_long_list(
+                source,
+                partial(_plain_list, os.fspath(source)),
+                lambda heading: needed is None or heading in needed,
+            )
         ):
             table = long
         else:
@@ -118,7 +120,11 @@ def read_edges(
                 return replace(_from_list(gmt_table(content, name, genes)), weight=None)
             if extension(name) == "sif" or is_sif(content):
                 return replace(_from_list(sif_table(content, name)), weight=None)
-            table = parse_table(content, name, _has_header, _holds_values)
+            named = {x for x in listed_headings(columns, []) if not x.isdigit()}
+            headed = (
+                (lambda rows: named <= set(rows[0]) or _has_header(rows)) if named else _has_header
+            )
+            table = parse_table(content, name, headed, _holds_values)
     except NoRowsError:
         none = np.zeros(0, np.int8)
         name = "the edge table" if isinstance(source, pd.DataFrame) else os.fspath(source)

@@ -231,6 +231,8 @@ def _weight_column(
         return known[0]
     for column in related:
         found = values(column)
+        if set(np.unique(found)) <= {0, 1} and len(table.header) > 3 + (not table.header[0]):
+            continue  # A flag among other columns marks a kind of edge, and not its absence.
         fractions = bool((np.abs(found) <= 1).all() and len(np.unique(found)) > 1)
         if prior and fractions:
             raise InputError(

@@ -51,7 +51,7 @@ _WHOLE_HEADINGS = _by_word(
 _WORDS = _by_word(
     {
         "unit": "unit units",
-        "technical replicate": "tech technical techrep technicalreplicate lane lanes",
+        "technical replicate": "tech technical techrep technicalreplicate lane lanes run aliquot",
         "batch": "batch",
         "handling": "plate well flowcell index adapter barcode primer file filename fastq bam md5 "
         "path url operator technician kit instrument platform sequencer machine center layout "
@@ -176,6 +176,8 @@ def role_of(heading: str) -> Role | None:
 def role_by_words(heading: str) -> Role | None:
     """What the words of a heading suggest, as those of ``soil_trt`` and ``bench_row`` do."""
     words = {heading_key(heading), *words_of(heading)}
+    if re.search(r"[\s_.(](h|hr|min|d|sec)\)?$", heading):
+        words.add("time")
     return next((role for word, role in _WORDS.items() if word in words), None)
 
 

@@ -55,10 +55,11 @@ def leading_edges(network: Network) -> tuple[Network, str]:
 def spread_edges(network: Network, count: int) -> Network:
     """``count`` edges that show several regulators, where the best alone would be one star.
 
-    The regulators with the best edges take turns. Each gives first its edges to the others
+    The regulators with the most edges take turns. Each gives first its edges to the others
     or to their targets, which join the picture up, and by turns a known edge and a new one.
     """
-    regulators = pd.unique(network.regulator)[:REGULATORS_DRAWN]
+    hubs = ranked_regulators(network).index[:REGULATORS_DRAWN]
+    regulators = pd.Index(network.genes).get_indexer(hubs)
     rows = np.flatnonzero(np.isin(network.regulator, regulators))
     if len(rows) <= count:
         return network.top(count)

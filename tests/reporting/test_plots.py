@@ -10,6 +10,7 @@ from matplotlib.patches import ArrowStyle
 
 import regulode as rg
 from regulode import SSystem
+from regulode.highlights import leading_edges, ranked_regulators
 from regulode.model import Kinetics
 from regulode.plot import style
 from regulode.synthetic import hill_network
@@ -44,7 +45,29 @@ def test_names_are_legible_and_never_overlap(ax, genes, regulators):
 
 def test_a_genome_is_legible(ax, genome):
     assert_legible(rg.plot.network(genome, ax=ax))
-    assert {label.get_text() for label in ax.texts} >= set(genome.top(10).edges.target)
+    assert {label.get_text() for label in ax.texts} >= set(leading_hubs(genome))
+
+
+def leading_hubs(network):
+    return ranked_regulators(leading_edges(network)[0]).index[:8]
+
+
+def test_the_picture_shows_several_regulators_and_tells_new_edges_from_known(ax):
+    edges = [(f"R{r}", f"T{r}.{t}", 1 - r / 10 - t / 1000, 1) for r in range(5) for t in range(60)]
+    edges = table(*edges).assign(known=([1] * 50 + [0] * 10) * 5)
+    rg.plot.network(edges, ax=ax)
+    assert {label.get_text() for label in ax.texts} >= {f"R{r}" for r in range(5)}
+    solid = [arrow.get_linestyle() == "-" for arrow in ax.patches]
+    assert 0.3 < np.mean(solid) < 0.7 and legend(ax) == ["activates", "new", "known"]
+
+
+def test_a_gene_has_its_conditions_overlaid(ax, small):
+    study = small[1]
+    rg.plot.gene_course(study, study.genes[0], ax=ax)
+    assert legend(ax) == ["C1", "C2", "C3", "C4"]
+    z = (study.values[:, 0] - study.values[:, 0].mean()) / study.values[:, 0].std()
+    for line, course in zip(ax.lines, study.courses, strict=True):
+        assert line.get_ydata() == pytest.approx([z[r].mean() for r in course.samples], abs=1e-3)
 
 
 def test_arrows_end_at_their_targets_in_the_shape_of_their_signs(ax):

@@ -1,3 +1,4 @@
+import json
 import shutil
 from dataclasses import replace
 
@@ -8,6 +9,9 @@ from click.testing import CliRunner
 
 import regulode as rg
 from regulode.cli import main
+from regulode.methods import METHODS
+from regulode.reporting import figures
+from regulode.synthetic import planted_response
 
 MARKUP = ["</script><script>console.log(1)</script>", "<img src=x>", 'a&b"c', "<!--", "{{ 1 }}"]
 
@@ -123,3 +127,73 @@ def test_the_same_input_gives_the_same_file_and_is_never_replaced(tmp_path):
     assert first == second
     with pytest.raises(rg.InputError, match="is an input"):
         rg.report(edges, edges)
+
+
+@pytest.fixture(scope="module")
+def with_prior():
+    truth = planted_response(300, regulators=8, responding=3, lost=1, times=(0, 2, 4, 8))
+    data = truth.data
+    return truth, rg.infer(data.expression, samples=data.samples, prior=data.prior, threads=1)
+
+
+def test_it_opens_with_the_verdict_and_then_the_regulators(with_prior, tmp_path, visit):
+    truth, network = with_prior
+    page = visit(rg.report(network, tmp_path / "report.html"))
+    sections = page.locator("section").evaluate_all("all => all.map(each => each.id)")
+    assert sections[:3] == ["verdict", "activity", "network"]
+    record = network.record
+    sentences = list(METHODS["fused"]().notes(record["findings"], record["validation"]))
+    assert sentences and all(each in page.inner_text("#verdict") for each in sentences)
+    rows = [row.split("\t") for row in page.locator("#activity tbody tr").all_inner_texts()]
+    sure = [row[0] for row in rows if row[1] == "wildtype" and float(row[-1]) < 0.05]
+    assert sure == list(truth.onsets.sort_values().index)
+    page.click("#edge-table th:has-text('known')")
+    assert set(column(page, "known")) == {"known"}
+    page.click("#edge-table th:has-text('known')")
+    assert page.locator("#edge-table .new").all_inner_texts() == ["new"] * 25
+    assert page.locator("#regulators td .new").count() > 0
+
+
+def test_a_model_of_other_genes_is_refused(small, tmp_path):
+    edges = pd.DataFrame({"regulator": ["A"], "target": ["B"], "score": [1]})
+    with pytest.raises(rg.InputError, match="shares no gene"):
+        rg.report(edges, tmp_path / "report.html", model=small[3])
+    assert not list(tmp_path.iterdir())
+
+
+def edits(value):
+    """Copies of some JSON, each with one part taken out or replaced by another kind of value."""
+    yield from (None, "\ud800", [[]], {"a": 1}, float("nan"), -(10**400))
+    if isinstance(value, dict):
+        for key, part in value.items():
+            yield {other: kept for other, kept in value.items() if other != key}
+            if key not in ("options", "findings", "courses"):
+                yield from ({**value, key: edited} for edited in edits(part))
+    elif isinstance(value, list) and value:
+        yield from ([edited, *value[1:]] for edited in edits(value[0]))
+
+
+def test_a_record_edited_by_hand_gives_no_traceback(with_prior, tmp_path, monkeypatch):
+    network, rng = with_prior[1].top(3), np.random.default_rng(0)
+    record = json.loads(json.dumps(network.record))
+    record["profiles"] = record["profiles"][:1]
+    edited = [each for each in edits(record) if isinstance(each, dict)]
+    for limit in ("HEAT_MAPS", "ACTIVITIES"):
+        monkeypatch.setattr(figures, limit, 1)
+    pages = [
+        rg.report(replace(network, record=edited[at]), tmp_path / "report.html").read_text("utf-8")
+        for at in rng.choice(len(edited), 10, replace=False)
+    ]
+    assert any("record is damaged" in page for page in pages)
+
+
+def test_a_record_of_the_first_release_gives_a_report(small, tmp_path):
+    kept = ("version", "method", "seed", "options", "notes")
+    record = {key: small[2].record[key] for key in kept}
+    record["profiles"] = [
+        {key: value for key, value in each.items() if key != "conditions"}
+        for each in small[2].record["profiles"][:1]
+    ]
+    page = rg.report(replace(small[2], record=record), tmp_path / "report.html").read_text("utf-8")
+    assert "no test of their reliability" in page and "and its regulators" in page
+    assert "damaged" not in page

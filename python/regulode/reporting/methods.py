@@ -8,11 +8,16 @@ from regulode.network import Network
 
 _COLUMNS = {
     "probability": "that the edge is real, given all the evidence",
+    "known": "whether the prior listed the edge",
+    "support": "the probability from this study, with the target's own known edges hidden",
+    "activity": "the evidence from how the target follows the regulator's activity",
+    "likeness": "the evidence from how much the target resembles the regulator's known targets",
+    "reach": "the evidence from the regulator's number of known targets",
     "regression": "the probability from the regression of the target's dynamics",
     "effect": "the signed size of the regulator's effect in that regression",
     "coexpression": "the evidence from a ridge regression; above 0 is for the edge",
     "perturbation": "the evidence from knockouts and knockdowns",
-    "prior": "the evidence from the prior network",
+    "prior": "the evidence from whether the prior lists the edge",
     "group": "shared by regulators that the data cannot tell apart; 0 for the others",
     "frequency": "the share of independent searches that found the edge",
 }

@@ -16,6 +16,7 @@ def test_the_demo_runs_every_step_and_replaces_only_its_own_files(tmp_path):
         assert result.exit_code == 0, result.output
     scores = rg.score(folder / "edges.tsv", gold=folder / "gold.tsv")
     assert scores.aupr > 2 * scores.chance
+    assert (pd.read_csv(folder / "differences.tsv", sep="\t")["q"] < 0.05).any()
     genes = rg.SSystem.load(folder / "model.json").genes
     assert set(pd.read_csv(folder / "double.tsv", sep="\t")) == {"time", *genes}
     assert "<sbml" in (folder / "model.xml").read_text()

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -52,7 +52,7 @@ def infer_scale(study: Study) -> ScaleFinding:
         return _counts_or_levels(values, known)
     if high <= 1.5:
         return ScaleFinding("linear", "nothing over 1.5")
-    return _undone_exactly(values) or _by_noise(study, part, known, low, high)
+    return undone_exactly(values) or _by_noise(study, part, known, low, high)
 
 
 def holds_counts(values: Floats) -> bool:
@@ -100,19 +100,29 @@ def _counts_or_levels(values: Floats, known: Floats) -> ScaleFinding:
     return ScaleFinding("linear", "not whole numbers, and too large for logarithms")
 
 
-def _undone_exactly(values: Floats) -> ScaleFinding | None:
-    """The base under which log(x + 1) turns back into whole counts, or into equal totals."""
-    some = values[:: len(values) // 20 + 1]
-    if some.shape[1] < FEWEST_FOR_COUNTS or np.isnan(some).any():
+def undone_exactly(values: Any) -> ScaleFinding | None:
+    """The base under which log(x + 1) turns back into whole counts, or into equal totals.
+
+    ``values`` is samples x genes, dense or sparse.
+    """
+    some = values[np.arange(0, values.shape[0], values.shape[0] // 20 + 1)]
+    some = np.asarray(some.toarray() if hasattr(some, "toarray") else some, np.float64)
+    if (
+        some.shape[1] < FEWEST_FOR_COUNTS
+        or not 0 <= some.min() <= some.max() < _LARGEST_LOG
+        or is_whole(some)
+    ):
         return None
     for scale in ("log2", "ln", "log10"):
         levels = BASES[scale] ** some - 1
         small = np.unique(levels[levels < 200])
         if len(small) >= 8 and np.abs(small - np.rint(small)).max() < 0.05:
-            return ScaleFinding(scale, "undoing the logarithm gives whole counts")
+            return ScaleFinding(scale, "undoing the logarithm gives whole counts", offset=1)
         totals = levels.sum(axis=1)
         if len(totals) > 3 and np.ptp(totals) < 1e-3 * totals.min() and totals.min() > 500:
-            return ScaleFinding(scale, "undoing the logarithm gives every sample one total")
+            return ScaleFinding(
+                scale, "undoing the logarithm gives every sample one total", offset=1
+            )
     return None
 
 

@@ -1,16 +1,18 @@
 """The plain sample sheet that ``inspect`` writes, and which is read back with no guessing."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
+
+import pandas as pd
 
 from regulode.errors import InputError
 from regulode.io.atomic import FilePath
 from regulode.io.design.columns import BLANK, Sheet
 from regulode.io.design.genotypes import parse_perturbations
+from regulode.io.formats import extension
 from regulode.io.tables.read_options import NONE, ReadOptions
 from regulode.io.tables.table import Table
-from regulode.io.tables.writing import write_columns
+from regulode.io.writers import write_table
 from regulode.notes import note
 from regulode.study.design import Entry
 from regulode.study.model import KNOCKOUT
@@ -69,7 +71,7 @@ def write_draft(
     rows = [
         (
             labels[entry.sample],
-            "" if math.isnan(entry.time) else repr(entry.time).removesuffix(".0"),
+            int(entry.time) if entry.time.is_integer() else entry.time,
             unit,
             " ".join(filter(None, entry.factors)),
             entry.series,
@@ -80,12 +82,21 @@ def write_draft(
         )
         for entry in entries
     ]
-    columns: dict[str, Sequence[str]] = dict(zip(HEADER, zip(*rows, strict=True), strict=True))
+    columns: dict[str, Sequence[object]] = dict(zip(HEADER, zip(*rows, strict=True), strict=True))
     for heading, cells in remarks.items():
         columns[_REMARK + heading if heading else "time"] = [
             cells[entry.sample] for entry in entries
         ]
-    write_columns(path, columns)
+    write_sheet(path, columns)
+
+
+def write_sheet(path: FilePath, columns: Mapping[str, Sequence[object]]) -> None:
+    """Write columns of labels and numbers, with commas if the name ends in ``.csv``."""
+    if extension(path) in ("xlsx", "xls", "h5ad"):
+        raise InputError(f"Cannot write {path}: the sheet is text. End its name in .tsv or .csv.")
+    write_table(
+        pd.DataFrame({name: list(cells) for name, cells in columns.items()}, dtype=object), path
+    )
 
 
 def read_literally(

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from regulode.study.libraries import FEWEST_FOR_COUNTS
-from regulode.types import Floats
+from regulode.types import Floats, Indices
 
-_MOST_SAMPLES, _MOST_GENES, _MOST_LEVELS = 1000, 30_000, 12
+_MOST_SAMPLES, _MOST_LEVELS, _SHUFFLES = 400, 12, 100
 _LEAST_EXPLAINED = 0.1
 """The share of a gene's variance between replicates. In many cells, any trifle is significant."""
-_BY_CHANCE = 1e-4
+_LEVEL, _LEAST_SHARE, _BY_CHANCE = 0.02, 0.06, 1e-3
+"""A gene differs at this level. Many must, and more than chance gives once in a thousand."""
 
 
 def differing_genes(
@@ -22,39 +23,48 @@ def differing_genes(
 
     ``values`` is a dense or sparse matrix of all samples x genes, and ``samples`` gives the row of
     each label. Each gene has an F test. Either many genes differ, or a few do beyond doubt, as the
-    genes of the sex chromosomes do.
+    genes of the sex chromosomes do. Genes move together, so shuffled labels must seldom do better.
     """
-    from scipy.special import bdtrc, fdtrc
+    from scipy.special import bdtrc
 
-    rows = np.random.default_rng(0).permutation(len(labels))[:_MOST_SAMPLES]
-    cell, label = (pd.factorize(np.fromiter(x, object))[0][rows] for x in (cells, labels))
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(len(labels))[:_MOST_SAMPLES]
+    cell, label = (pd.factorize(np.fromiter(x, object)[rows])[0] for x in (cells, labels))
     if label.max() >= _MOST_LEVELS:
         return 0
-    logs = _logarithms(values[np.asarray(samples)[rows]][:, :_MOST_GENES])
-    within = _less_means(logs, cell)
-    # Both a shift at all times and one that comes with time count.
+    within = _less_means(_logarithms(values[np.asarray(samples)[rows]]), cell)
+    total = (within**2).sum(axis=0)
+    within, total = within[:, total > 1e-12], total[total > 1e-12]
+    if not len(total):
+        return 0
+    p = _p_values(within, total, cell, label)
+    many, beyond_doubt = int((p < _LEVEL).sum()), int((p * len(p) < _BY_CHANCE).sum())
+    if many < _LEAST_SHARE * len(p) or bdtrc(many - 1, len(p), _LEVEL) > _BY_CHANCE:
+        many = 0
+    outdone = np.zeros(2)
+    for _ in range(_SHUFFLES if many or beyond_doubt else 0):
+        shuffled = np.empty_like(label)
+        shuffled[np.argsort(cell)] = label[np.lexsort((rng.random(len(cell)), cell))]
+        other = _p_values(within, total, cell, shuffled)
+        outdone += (other < _LEVEL).sum() > many, other.min() < 0.999 * p.min()
+    return int(np.max(np.where(outdone <= 1, [many, beyond_doubt], 0)))
+
+
+def _p_values(within: Floats, total: Floats, cell: Indices, label: Indices) -> Floats:
+    """For each gene, that of a shift between labels. ``within`` has lost the means of the cells."""
+    from scipy.special import fdtrc
+
     contrasts = _less_means(np.eye(label.max() + 1)[label], cell)
-    shift, _, rank, _ = np.linalg.lstsq(contrasts, within)
-    split = cell * _MOST_LEVELS + label
-    fits = [
-        (within - contrasts @ shift, int(rank)),
-        (_less_means(logs, split), len(set(split)) - len(set(cell))),
-    ]
-    total, found = (within**2).sum(axis=0), 0
-    for residuals, used in fits:
-        free = len(rows) - len(set(cell)) - used
-        if not used or free < 2 or not (varying := total > 1e-12).any():
-            continue
-        left = np.maximum((residuals**2).sum(axis=0)[varying] / total[varying], 1e-6)
-        p = np.where(
-            1 - left > _LEAST_EXPLAINED, fdtrc(used, free, (1 / left - 1) * free / used), 1
-        )
-        for level, least_share in ((0.05, 0.25), (0.005, 0.05)):
-            count = int((p < level).sum())
-            if count > least_share * len(p) and bdtrc(count - 1, len(p), level) < _BY_CHANCE:
-                found = max(found, count)
-        found = max(found, int((p * len(p) < 10 * _BY_CHANCE).sum()))
-    return found
+    directions, sizes, _ = np.linalg.svd(contrasts, full_matrices=False)
+    used = int((sizes > 1e-9).sum())
+    free = len(cell) - int(cell.max() + 1) - used
+    if not used or free < 2:
+        return np.ones(len(total))
+    explained = ((directions[:, :used].T @ within) ** 2).sum(axis=0)
+    # A few low counts may fit exactly, so no gene is taken to be far quieter than is usual.
+    left = np.maximum(total - explained, 0.1 * np.median(total - explained) + 1e-12)
+    p = fdtrc(used, free, explained / left * free / used)
+    return np.where(explained > _LEAST_EXPLAINED * total, p, 1)
 
 
 def _logarithms(values: Any) -> Floats:
@@ -73,6 +83,6 @@ def _logarithms(values: Any) -> Floats:
     return np.asarray(logs)
 
 
-def _less_means(matrix: Floats, groups: Any) -> Floats:
-    member = np.eye(len(set(groups)))[np.unique(groups, return_inverse=True)[1]]
+def _less_means(matrix: Floats, groups: Indices) -> Floats:
+    member = np.eye(groups.max() + 1)[groups]
     return np.asarray(matrix - member @ (member.T @ matrix / member.sum(axis=0)[:, None]))

@@ -25,7 +25,7 @@ from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.libraries import is_whole
 from regulode.study.names import counted, some
-from regulode.study.scale import BASES, ScaleFinding
+from regulode.study.scale import BASES, ScaleFinding, undone_exactly
 
 MOST_VALUES = 100_000_000
 """The most cells x genes that are taken one by one. As a dense matrix they need 0.8 GB."""
@@ -90,8 +90,8 @@ def read_anndata(source: Any, options: ReadOptions) -> Measurements:
 
 def _recorded_scale(data: _Annotated, layer: str | None) -> ScaleFinding | None:
     """scanpy records that it took logarithms, but not of which matrix, so the values must agree."""
-    if data.log1p is None:
-        return None
+    if (exact := undone_exactly(data.values)) or data.log1p is None:
+        return exact
     stored = data.values if isinstance(data.values, np.ndarray) else data.values.tocsr().data
     low, high = np.fmin.reduce(stored, axis=None), np.fmax.reduce(stored, axis=None)
     base = data.log1p.get("base") or math.e

@@ -1,6 +1,5 @@
 """Cells along pseudotime, averaged into a short time course for each branch."""
 
-import math
 import re
 import string
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ import numpy as np
 
 from regulode.errors import InputError
 from regulode.io.design.columns import find_column
+from regulode.io.design.drafts import write_sheet
 from regulode.io.design.pooling import differing_genes
 from regulode.io.expression.matrices import name_column
 from regulode.io.tables.genes import looks_like_path
@@ -18,12 +18,11 @@ from regulode.io.tables.headings import heading_key, role_by_words, role_of, wor
 from regulode.io.tables.parsing import read_table
 from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
 from regulode.io.tables.table import Table
-from regulode.io.tables.writing import write_columns
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
 from regulode.study.libraries import FEWEST_FOR_COUNTS
 from regulode.study.names import counted, some
-from regulode.study.scale import Scale
+from regulode.study.scale import Scale, undone_exactly
 from regulode.types import Floats, Indices
 
 BINS = 25
@@ -141,10 +140,9 @@ def bin_cells(
     rows = np.array(listed)
     if options.draft is not None:
         drafted = {
-            _DRAFTED + branch: ["" if math.isnan(time) else repr(time) for time in times.tolist()]
-            for branch, times in branches.pseudotimes.items()
+            _DRAFTED + branch: times.tolist() for branch, times in branches.pseudotimes.items()
         }
-        write_columns(options.draft, {"sample": [cells[row] for row in listed], **drafted})
+        write_sheet(options.draft, {"sample": [cells[row] for row in listed], **drafted})
     by_name = np.argsort(np.array(cells)[rows], kind="stable")
     names: list[str] = []
     entries: list[Entry] = []
@@ -176,7 +174,7 @@ def bin_cells(
         * (used < len(rows))
     )
     pooled = pool(values, members, options.scale)
-    return Measurements(source, genes, names, pooled, entries, "pseudotime")
+    return Measurements(source, genes, names, pooled, entries, "pseudotime", undone_exactly(values))
 
 
 def _refuse_mixed_bins(branches: Branches, values: Any, rows: Indices, bins: list[Indices]) -> None:

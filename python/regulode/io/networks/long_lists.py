@@ -23,7 +23,7 @@ from regulode.io.atomic import FilePath
 from regulode.io.tables.dialect import NumberMarks, find_layout
 from regulode.io.tables.parsing import is_row_name
 from regulode.io.tables.table import Table
-from regulode.io.tables.text import MOST_BYTES
+from regulode.io.tables.text import MOST_BYTES, decoded
 from regulode.types import Array
 
 Parse = Callable[[str], Table | None]
@@ -45,7 +45,7 @@ def read_long_list(path: FilePath, parse: Parse, keeps: Callable[[str], bool]) -
     try:
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
             return _read(stream, os.fspath(path), parse, keeps)
-    except (OSError, EOFError, zlib.error, UnicodeDecodeError, InputError):
+    except (OSError, EOFError, zlib.error, InputError):
         return None  # The general reader says what is wrong.
 
 
@@ -53,7 +53,7 @@ def _read(
     stream: BufferedIOBase, name: str, parse: Parse, keeps: Callable[[str], bool]
 ) -> Table | None:
     lines = stream.read(_HEAD_BYTES).split(b"\n")[:-1]
-    text = b"\n".join([*lines, b""]).decode("utf-8-sig").replace("\r\n", "\n")
+    text = decoded(b"\n".join([*lines, b""]), name)
     if (head := parse(text)) is None or head.marks != NumberMarks():
         return None
     delimiter = find_layout(text, name).delimiter

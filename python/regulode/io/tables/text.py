@@ -39,6 +39,11 @@ def read_text(path: FilePath) -> str:
         ) from error
     except OSError as error:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
+    return decoded(data, name)
+
+
+def decoded(data: bytes, name: str) -> str:
+    """The text of a file's bytes, with ``\\n`` ending each line."""
     # Tables are not prose, so no sample of the text is judged: it only has to be valid.
     found = from_bytes(
         data, steps=1, chunk_size=1, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"]
@@ -53,11 +58,10 @@ def read_text(path: FilePath) -> str:
 
 def _contents(path: Path) -> bytes:
     size, packed = path.stat().st_size, path.suffix.lower() == ".gz"
+    held = min(_UNCOUNTED_BYTES, MOST_BYTES)
     if packed and size <= MOST_BYTES:
         with gzip.open(path) as file:
-            if len(data := file.read(min(_UNCOUNTED_BYTES, MOST_BYTES) + 1)) <= min(
-                _UNCOUNTED_BYTES, MOST_BYTES
-            ):
+            if len(data := file.read(held + 1)) <= held:
                 return data
             size = file.seek(MOST_BYTES + 1)  # Seeking unpacks the rest, and keeps none of it.
     if size > MOST_BYTES:

@@ -7,8 +7,9 @@ import argparse
 import logging
 import time
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from scipy import sparse, stats
 
 import regulode as rg
 from harness import print_table
+from regulode.methods.activity import analysis, refinement
 from regulode.synthetic import planted_response
 
 COLLECTRI, CHIP = "priors/human_collectri.tsv.gz", "yeast_stress/chip.tsv"
@@ -80,6 +82,10 @@ def perturbations(real: Path) -> None:
             hit = pd.Series(values.columns.str.removeprefix("s_"), values.columns)
         values = values[~values.index.isin([*hit, *prior["regulator"]])]
         found = [rg.activity(values, prior, genes_in="rows").scores]
+        with patch.object(analysis, "COMPENDIUM", np.inf):
+            found.append(rg.activity(values, prior, genes_in="rows").scores)
+        with patch.object(refinement, "_ROUNDS", 0):
+            found.append(rg.activity(values, prior, genes_in="rows").scores)
         centred = values.sub(values.median(axis=1), axis=0)
         found += [theirs(m, each, prior)[0] for each in (values, centred) for m in ("ulm", "mlm")]
         hit = hit[hit.isin(found[0].columns)]
@@ -90,7 +96,8 @@ def perturbations(real: Path) -> None:
     rows.insert(
         2, ["yeast_deletions", "mean of these two", "", *np.mean([r[3:] for r in rows[:2]], 0)]
     )
-    header = ["Study", "Prior", "Strains", "regulode", "ULM", "MLM", "ULM, centred", "MLM, centred"]
+    header = ["Study", "Prior", "Strains", "regulode", "No damping", "No learned weights"]
+    header += ["ULM", "MLM", "ULM, centred", "MLM, centred"]
     print_table(header, rows)
     print_table(
         ["Deletion against its wild type", "Pairs", "regulode", "ULM", "MLM"], [pairs(real)]
@@ -240,7 +247,7 @@ def cells(_: Path, count: int = 50_000, genes: int = 20_000, regulons: int = 500
     ]
     net = pd.DataFrame(edges, columns=["source", "target", "weight"])
 
-    def row(name: str, run: object) -> list[object]:
+    def row(name: str, run: Callable[[], object]) -> list[object]:
         tracemalloc.start()
         started = time.process_time()
         run()

@@ -38,7 +38,14 @@ def test_the_tutorial_finds_the_network_and_predicts_a_knockout(tmp_path, monkey
     names = run_examples(ROOT / "docs" / "tutorial.md")
     scores = names["rg"].score("edges.tsv", "gold.tsv")
     assert scores.aupr > 2 * scores.chance
-    for written in ("regulators.png", "sure.graphml", "knockout.tsv", "bands.tsv", "report.html", "knockout.png"):
+    for written in (
+        "regulators.png",
+        "sure.graphml",
+        "knockout.tsv",
+        "bands.tsv",
+        "report.html",
+        "knockout.png",
+    ):
         assert (tmp_path / written).stat().st_size > 500
 
 

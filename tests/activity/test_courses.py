@@ -49,6 +49,15 @@ def test_planted_differences_are_found_with_their_time_and_sign(followed):
     np.testing.assert_allclose(back[["peak", "q"]], found[["peak", "q"]] * [-1, 1], atol=1e-6)
 
 
+def test_conditions_that_were_sampled_at_one_time_keep_their_names(truth):
+    sheet = truth.data.samples.query("time == 12")
+    study = rg.read(truth.data.expression[sheet["sample"]], samples=sheet)
+    found = rg.activity(study, truth.data.prior, between="wildtype,mutant").summary
+    assert set(found["regulator"][:2]) == set(truth.lost)
+    with pytest.raises(rg.InputError, match="does not name two"):
+        rg.activity(study, truth.data.prior, between="wildtype at 3,mutant at 3")
+
+
 def test_the_sign_follows_the_prior(truth, study, result):
     turned = truth.data.prior.assign(sign=truth.data.prior["sign"].map({"+": "-", "-": "+"}))
     np.testing.assert_allclose(rg.activity(study, turned).scores, -result.scores, atol=1e-8)

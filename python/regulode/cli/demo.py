@@ -24,7 +24,8 @@ _STEPS = {
     "--prior prior.tsv -o regulators.tsv --plot regulators.png",
     "Find what differs between two conditions": "activity expression.tsv --samples samples.tsv "
     "--prior prior.tsv --between C1,C2 -o differences.tsv",
-    "Rank who regulates whom": f"infer {_DATA} --regulators regulators.txt --prior prior.tsv -o edges.tsv",
+    "Rank who regulates whom": f"infer {_DATA} --regulators regulators.txt "
+    "--prior prior.tsv -o edges.tsv",
     "Judge the list against the network that made the data": "score edges.tsv --gold gold.tsv",
     "Fit a dynamic model of some of the genes": f"fit {_DATA} --edges edges.tsv "
     "--genes modelled.txt --resamples 10 -o model.json",

@@ -89,8 +89,11 @@ def named_pair(given: str | Sequence[str], cohorts: list[Cohort]) -> tuple[Cohor
     names, pairs = [cohort.name for cohort in cohorts], [list(given)]
     if isinstance(given, str):
         pairs = [[given[:at], given[at + 1 :]] for at, mark in enumerate(given) if mark == ","]
+    # A condition that was sampled at one time only is named like "mutant at 12".
+    keys = (str.casefold, lambda name: name.casefold().rsplit(" at ", 1)[0])
     for pair in pairs:
-        found = match_names([str(name).strip() for name in pair], names)
+        wanted = [str(name).strip() for name in pair]
+        found = match_names(wanted, names, keys[:1] if " at " in "".join(wanted) else keys)
         if len(found) == 2 and (found >= 0).all():
             return cohorts[found[0]], cohorts[found[1]]
     raise InputError(

@@ -26,8 +26,10 @@ def failed_libraries(values: Floats) -> Flags:
     fewest = FEWEST_FOR_COUNTS if is_whole(values) else _FEWEST_FOR_COVERAGE
     if values.shape[1] < fewest or np.fmin.reduce(values, axis=None) < 0:
         return np.zeros(len(values), bool)
-    known = (row[~np.isnan(row)] for row in values)
-    depth, coverage = np.array([(row.mean(), np.count_nonzero(row) / len(row)) for row in known]).T
+    depth, coverage = values.mean(axis=1), np.mean(values > 0, axis=1)
+    for row in np.flatnonzero(np.isnan(depth)):
+        known = values[row][~np.isnan(values[row])]
+        depth[row], coverage[row] = known.mean(), np.mean(known > 0)
     sparse = (coverage < _LEAST_COVERAGE * np.median(coverage)) & (
         values.shape[1] >= _FEWEST_FOR_COVERAGE
     )

@@ -92,7 +92,7 @@ def _counts_or_levels(values: Floats, known: Floats) -> ScaleFinding:
             return ScaleFinding("counts", "many whole numbers, as estimated counts have")
     if values.shape[1] >= _MANY_GENES and np.median(above) > 20:
         # Depth jumps from each sample to the next, where a change in all RNA would be gradual.
-        depths = library_sizes(values), mean_of(values.T)
+        depths = library_sizes(some := values[:, : 4 * _MANY_GENES]), mean_of(some.T)
         if all(
             np.median(np.abs(np.diff(np.log(np.maximum(x, 1e-9))))) > _LEAST_JUMP for x in depths
         ):

@@ -114,7 +114,11 @@ def named_genes(matrix: Matrix, options: ReadOptions) -> tuple[Sequence[str], Fl
     if genes is ids and len(labels.header) > 1:
         others = some(filter(None, labels.header[1:]), 6)
         note(f"{labels.name}: taken to describe the genes, and not used: {others}.")
-    other = [i for i, name in enumerate(ids) if _SUMMARY_ROW.fullmatch(name)]
+    other = [
+        i
+        for i, name in enumerate(ids)
+        if ("_" in name or len(name) < 10) and _SUMMARY_ROW.fullmatch(name)
+    ]
     if other:
         names = some(ids[index] or "(no name)" for index in other)
         note(f"Left out, since they are not genes: {names}.")

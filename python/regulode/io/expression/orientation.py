@@ -45,7 +45,9 @@ _CORNERS = GENE_HEADINGS | {"", "id", "name"}
 def by_sheet(table: Table, sheet: Table, options: ReadOptions, *titles: list[str]) -> Matrix:
     """Whichever axis matches the sheet's names is the sample axis."""
     axis, first = options.genes_in, name_column(table) or 0
-    labelled = None if axis == "columns" else _with_label_rows(table, options)
+    ends = table.text(0)[:_MOST_LABEL_ROWS] + table.text(0)[-_MOST_LABEL_ROWS:]
+    described = axis != "columns" and any(map(is_plain_role, ends))
+    labelled = _with_label_rows(table, options) if described else None
     if labelled and best_match(sheet, labelled.sample_names)[0]:
         return labelled
     if axis is None:

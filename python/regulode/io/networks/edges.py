@@ -197,11 +197,8 @@ def _is_matrix(table: Table) -> bool:
     labelled = len(table.header) > 1 and all(table.header[1:])
     text = table.text_columns()
     keys = {heading_key(table.header[column]) for column in text}
-    beside_genes = (
-        keys & GENE_HEADINGS
-        and keys <= GENE_HEADINGS | _REGIONS | {""}
-        and len(keys) == len(text) < len(table.header) - 1
-    )
+    only_labels = keys & _REGIONS or keys <= GENE_HEADINGS | {""}
+    beside_genes = keys & GENE_HEADINGS and only_labels and len(text) < len(table.header) - 1
     return labelled and not named and (text in ([], [0]) or bool(beside_genes))
 
 
@@ -209,15 +206,16 @@ def _from_matrix(
     table: Table, regulators_in: Axis | None, genes: Sequence[str], listed: Sequence[str]
 ) -> EdgeList:
     labels = table.text_columns() or [0] * (len(table.header) != len(table))
-    labels = [c for c in labels if heading_key(table.header[c]) in GENE_HEADINGS] or labels
-    label = max(labels, key=lambda c: (match_names(table.text(c), genes) >= 0).sum(), default=None)
-    first = 0 if label is None else max([label, *table.text_columns()]) + 1
-    values = table.numbers(range(first, len(table.header)))
+    naming = [c for c in labels if heading_key(table.header[c]) in GENE_HEADINGS] or labels
+    label = max(naming, key=lambda c: (match_names(table.text(c), genes) >= 0).sum(), default=None)
+    numbered = {0} if labels and heading_key(table.header[0]) in {"", *_REGIONS} else set()
+    cells = sorted(set(range(len(table.header))).difference(labels, numbered))
+    values = table.numbers(cells)
     if (infinite := np.isinf(values).any(axis=1)).any():
         raise InputError(
             f"{table.place(int(infinite.argmax()))}: a weight is infinite. Correct it."
         )
-    columns = table.header[first:]
+    columns = [table.header[column] for column in cells]
     rows = columns if label is None else table.text(label)
     regulators_in = regulators_in or _regulator_axis(
         table, label or 0, rows, columns, listed, bool(genes)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -127,7 +128,7 @@ _TRUTHS = {"true": 1.0, "yes": 1.0, "y": 1.0, "false": 0.0, "no": 0.0, "n": 0.0}
 
 def column_key(heading: str) -> str:
     """`heading_key`, without the number that RegulonDB puts before a heading."""
-    return heading_key(re.sub(r"^\(?\d+\)", "", heading))
+    return heading_key(re.sub(r"^\(?\d+\)", "", normalize("NFKC", heading)))
 
 
 def is_value(cell: str) -> bool:

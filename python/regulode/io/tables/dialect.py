@@ -152,8 +152,8 @@ def _without_titles(rows: list[Row]) -> list[Row]:
     width = widths[len(widths) // 2] if rows else 0
     for index, row in enumerate(rows):
         headed = row.filled > 2 or (row.filled > 1 and any(map(role_of, row.cells)))
-        lacks_corner = len(row.cells) == width - 1 and (
-            headed or _alike(rows[index + 1 : index + 3])
+        lacks_corner = (row.filled == width - 1 and headed) or (
+            len(row.cells) == width - 1 and _alike(rows[index + 1 : index + 3])
         )
         long_header = 2 * row.filled > width > 3 and _alike(rows[index + 1 : index + 3])
         below = {cell for other in rows[index + 1 :] for cell in other.cells[:2]}

@@ -131,7 +131,7 @@ def parse_table(
         raise NoRowsError(f"{name} has a header but no rows. Check that it was saved in full.")
     # R writes no heading above the row names. Others end each row but the first with a delimiter.
     longer = header and 2 * sum(len(row.cells) == len(header) + 1 for row in rows) > len(rows)
-    if longer and any(row.filled > len(header) for row in rows):
+    if longer and any(row.filled > layout.rows[0].filled for row in rows):
         header, longer = ["", *header], False
     header += [""] * (max(len(row.cells) for row in rows) - len(header))
 

@@ -32,13 +32,18 @@ class Control:
     def done(self) -> float: ...
 
 def sample_sparse(
-    timeline: tuple[Array, Array, Array],
-    terms: tuple[Array, int, Array, Array, float],
-    variants: list[list[float]],
-    targets: tuple[Array, Array, list[float], Array, list[int]],
-    settings: tuple[int, int, int, float],
+    *,
+    timeline: object,
+    terms: object,
+    variants: Sequence[object],
+    targets: object,
+    settings: object,
     control: Control,
-) -> list[Array]: ...
+) -> dict[str, Array]: ...
+def share_likelihoods(*, factors: Array, shares: list[float]) -> Array: ...
+def shares_without_each(
+    *, factors: Array, shares: list[float], posterior: Array, power: float
+) -> Array: ...
 
 @final
 class CoupledSystem:

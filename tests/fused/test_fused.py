@@ -1,6 +1,7 @@
 """The default method from end to end, on small simulated studies."""
 
 from dataclasses import replace
+from string import ascii_uppercase
 
 import numpy as np
 import pandas as pd
@@ -132,13 +133,15 @@ def test_the_lag_is_learned():
 
 def test_steady_states_alone_give_a_network_and_a_warning():
     random = np.random.default_rng(0)
-    table = pd.DataFrame(random.normal(size=(40, 8)), columns=list("ABCDEFGH"))
-    table["B"] = 0.3 * table.B - table.A
+    table = pd.DataFrame(random.normal(size=(60, 26)), columns=list(ascii_uppercase))
+    table[list("VWXYZ")] = 0.3 * table[list("VWXYZ")] - table[list("ABCDE")].to_numpy()
     network = infer(table, genes_in="columns")
     first = network.edges.iloc[0]
-    assert ({first.regulator, first.target}, first.sign) == ({"A", "B"}, -1)
+    assert abs(ord(first.regulator) - ord(first.target)) == 21
+    assert first.sign == -1
     assert 0.4 < first.probability <= 0.5
-    assert infer(table, genes_in="columns", regulators="A,C,D").edges.probability[0] > 0.8
+    listed = infer(table, genes_in="columns", regulators=list("ABCDEFGH"))
+    assert listed.edges.probability[4] > 0.8
     assert "directions are weakly supported" in notes(network)
 
 
@@ -149,8 +152,8 @@ def test_replicate_labels_mean_nothing():
     pd.testing.assert_frame_equal(first.edges, second.edges)
 
 
-def test_too_few_states_are_refused():
-    with pytest.raises(rg.InputError, match=r"has 3 distinct states.*at least 4"):
+def test_too_few_samples_are_refused():
+    with pytest.raises(rg.InputError, match=r"has 3 samples.*at least 4"):
         infer(DATA.expression.iloc[:3])
 
 

@@ -10,10 +10,9 @@ from scipy.special import expit
 import regulode as rg
 from regulode.api import reading
 from regulode.methods.fused.coexpression import PENALTY, Ridge
-from regulode.methods.fused.dynamics.chains import Regression
 from regulode.methods.fused.dynamics.rates import SHAPES, learn_rates
 from regulode.methods.fused.dynamics.terms import lagged
-from regulode.methods.fused.perturbations import equation_counts, regulator_profiles
+from regulode.methods.fused.perturbations import equation_counts, find_baseline, regulator_profiles
 from regulode.methods.fused.rows import build_rows
 from regulode.synthetic import hill_network, time_series
 
@@ -66,10 +65,9 @@ def test_a_knocked_out_gene_is_no_target_and_counts_as_zero():
     data = time_series(hill_network(8, seed=1), series=2, knockouts=["G2"])
     knockouts = data.knockouts.assign(G2=data.expression.G2.mean())
     question = reading.ask(data.expression, knockouts=knockouts)
-    regression, gene = Regression.of(question, 0), question.study.genes.index("G2")
-    rows = regression.rows
-    assert np.argwhere(equation_counts(rows, regression.targets) == 0).tolist() == [[gene, 42]]
-    profile = regulator_profiles(rows, regression.baseline, regression.regulators)[:, gene]
+    rows, gene = build_rows(question.study), question.study.genes.index("G2")
+    assert np.argwhere(equation_counts(rows, question.targets) == 0).tolist() == [[gene, 42]]
+    profile = regulator_profiles(rows, find_baseline(rows), question.regulators)[:, gene]
     assert profile[42] == rows.zero[gene] < rows.means[:, gene].min()
 
 
@@ -91,12 +89,8 @@ def test_hubs_are_believed_only_where_there_are_some():
 
 
 def test_coexpression_is_the_t_statistic_of_a_ridge_regression():
-    frame = table(np.arange(30), np.random.default_rng(4).normal(size=(30, 6)))
-    regression = Regression.of(reading.ask(frame, regulators="A,B,C,D,E", targets=["F"]), 0)
-    x, y = (
-        regression.rows.means[:, regression.regulators],
-        regression.rows.means[:, regression.targets[0]],
-    )
+    values = stats.zscore(np.random.default_rng(4).normal(size=(30, 6)))
+    x, y = values[:, :5], values[:, 5]
     solve = np.linalg.solve(x.T @ x + PENALTY * 30 * np.eye(5), x.T)
     t = solve @ y / np.sqrt(np.diag(solve @ solve.T))
     found = Ridge(x).statistics(y[:, None], np.zeros((1, 5), dtype=bool))[0]

@@ -1,18 +1,22 @@
 """The sampler against the exact posterior, from dense covariances and every model in turn."""
 
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy.integrate import quad
 
 from regulode import _core
+from regulode.methods.fused.dynamics.chains import Responses, Sampling
+from regulode.methods.fused.dynamics.terms import Terms
+from regulode.methods.fused.dynamics.variants import Variant
 
 PARENTS = np.array([-1, 0, 1, 2, 3, 4, 0, 6, 7, 8, -1, 10, 11, 12, -1, -1, -1], dtype=np.int32)
 STARTS = np.arange(len(PARENTS)) < 14
 GROUPS = np.array([0, 0, 1, 2, 3, 4, 4])
 N_SMOOTH, EXTRA, POWER = 5, -1.5, 0.8
-VARIANTS = [[0.5, 0.3, 0.0, 1.0, 0.0], [2.0, 0.7, 3.0, 2.0, 0.5]]
+VARIANTS = [Variant(0.5, 0.3, 0.0, 1.0, 0.0), Variant(2.0, 0.7, 3.0, 2.0, 0.5)]
 
 
 def respond(column, gaps, lifetime, held):
@@ -74,8 +78,8 @@ def exact(columns, gaps, row_of, y, odds, shares):
     return weights @ np.array(outcomes) / weights.sum()
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_chain_finds_the_exact_posterior(seed):
+def problem(seed):
+    """A function that samples a random regression, and one that solves it exactly."""
     random = np.random.default_rng(seed)
     n_rows = len(PARENTS)
     gaps = random.uniform(0.3, 2, n_rows).astype(np.float32)
@@ -95,13 +99,44 @@ def test_the_chain_finds_the_exact_posterior(seed):
     values[:, places], groups[places], log_shares[places] = columns, GROUPS, shares
     panels = np.ascontiguousarray(values.reshape(n_rows, 2, 64).transpose(1, 0, 2))
     scatter = ((y - means[row_of]) ** 2).sum()
-    found = _core.sample_sparse(
-        (PARENTS, gaps, STARTS),
-        (panels, 1, groups, log_shares, EXTRA),
-        VARIANTS,
-        (np.float32([means]), np.float32([counts]), [scatter], np.float32([odds]), [seed]),
-        (4, 40, 60_000, POWER),
-        _core.Control(1),
-    )
-    found = np.r_[found[0][0], found[1][0], found[2][0, places], found[3][0]]
-    np.testing.assert_allclose(found, exact(columns, gaps, row_of, y, odds, shares), atol=0.02)
+
+    def sample(settings, chain_seed=seed, model=()):
+        found = _core.sample_sparse(
+            timeline=SimpleNamespace(parents=PARENTS, gaps=gaps, timed=STARTS),
+            terms=Terms(panels, groups, log_shares, 4, 1, first_stimulus_panel=1, extra_odds=EXTRA),
+            variants=VARIANTS,
+            targets=Responses(
+                means=np.float32([means]),
+                counts=np.float32([counts]),
+                scatter=[scatter],
+                group_odds=np.float32([odds]),
+                models=[list(model)],
+                seeds=[chain_seed],
+            ),
+            settings=settings,
+            control=_core.Control(1),
+        )
+        first = {name: table[0] for name, table in found.items()}
+        return np.r_[first["groups"], first["effects"], first["terms"][places], first["variants"]]
+
+    return sample, lambda: exact(columns, gaps, row_of, y, odds, shares)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_chain_finds_the_exact_posterior(seed):
+    sample, solve = problem(seed)
+    settings = Sampling(240_000, 240_000, POWER, first_variant=seed % 2, chain_steps=60_000)
+    np.testing.assert_allclose(sample(settings, model=[2, -1][:seed]), solve(), atol=0.02)
+
+
+def test_a_target_stops_once_it_has_settled():
+    sample = problem(0)[0]
+    stopped = sample(Sampling(400, 100_000, POWER, tolerance=10))
+    np.testing.assert_array_equal(stopped, sample(Sampling(400, 400, POWER)))
+    unsettled = sample(Sampling(400, 1600, POWER, tolerance=0))
+    np.testing.assert_array_equal(unsettled, sample(Sampling(1600, 1600, POWER)))
+
+
+def test_a_first_model_of_unknown_terms_is_refused():
+    with pytest.raises(ValueError, match="a first model"):
+        problem(0)[0](Sampling(10, 10, POWER), model=[128])

@@ -32,6 +32,8 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(columns::read_columns, module)?)?;
     module.add_function(wrap_pyfunction!(rows::write_rows, module)?)?;
     module.add_function(wrap_pyfunction!(sparse::sample_sparse, module)?)?;
+    module.add_function(wrap_pyfunction!(sparse::share_likelihoods, module)?)?;
+    module.add_function(wrap_pyfunction!(sparse::shares_without_each, module)?)?;
     module.add_class::<coupled::CoupledSystem>()?;
     module.add_class::<joint::Linearisation>()?;
     module.add_function(wrap_pyfunction!(boost::accumulate_lags, module)?)?;

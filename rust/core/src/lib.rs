@@ -7,6 +7,7 @@ pub mod coupled;
 pub mod error;
 pub mod evolve;
 pub mod lag;
+mod math;
 pub mod metrics;
 pub mod random;
 pub mod rows;

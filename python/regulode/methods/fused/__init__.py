@@ -14,7 +14,7 @@ __all__ = ["FUSED", "Options", "cost", "infer"]
 FUSED = InferenceMethod(
     name="fused",
     options=Options,
-    revision=2,
+    revision=3,
     summary="gives each edge a probability from a sparse Bayesian regression of each gene's "
     "dynamics, joined with any steady states, perturbations and prior network",
     citations=(PFBNET_PAPER,),

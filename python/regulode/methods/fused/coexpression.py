@@ -1,12 +1,23 @@
-"""Evidence from co-expression: a ridge regression of each target on all drivers at once."""
+"""Evidence from co-expression, which assumes nothing of time or of the number of regulators."""
 
 import numpy as np
 
+from regulode._core import Control
+from regulode.methods.fused.components import log_profiles, principal_components
 from regulode.methods.fused.numbers import standardise
-from regulode.types import Flags, Floats
+from regulode.methods.fused.rows import Rows
+from regulode.parallel import Block, Result
+from regulode.study import Study
+from regulode.types import Flags, Floats, Indices
 
 # The penalty, as a share of each driver's sum of squares.
 PENALTY = 0.6
+# Whitening leaves alone what is weaker than this share of an average component's variance.
+COMPONENTS, WHITENING_FLOOR = 300, 0.3
+# A target's neighbours, itself among them, are sought among the first so many genes.
+NEIGHBOURS, GENES_PER_NEIGHBOUR, MOST_NEIGHBOURS = 10, 50, 6500
+# The weights of the neighbours, of a positive sign, and of the size of the target's changes.
+NEIGHBOURLY, POSITIVE, RESPONSIVE = 0.55, 0.17, 0.13
 
 
 class Ridge:
@@ -32,11 +43,83 @@ class Ridge:
         statistics: Floats = responses.T @ self.solve
         # Leaving a target out of its own regression rescales the other coefficients alike.
         statistics[own] = 0
-        statistics /= np.sqrt(np.mean(statistics**2, axis=1, keepdims=True)) + 1e-12
-        return statistics
+        return relative(statistics)
 
 
-def ridge_evidence(statistics: Floats) -> Floats:
-    """The sizes of `Ridge.statistics` on a log scale, which is 0 at twice the typical size."""
+class Coexpression:
+    """Two views of how a target varies with each regulator, over single samples rather than rows.
+
+    One is `Ridge`. The other is their correlation once the programmes that move all genes are
+    played down. The genes that most resemble a target often share its regulators, so their
+    correlations count too.
+    """
+
+    def __init__(self, study: Study, rows: Rows, regulators: Indices) -> None:
+        self.regulators = regulators
+        self.profiles, spread = log_profiles(study)
+        self.ridge = Ridge(self.profiles[:, regulators])
+        self.whitened, self.places = whiten(self.profiles)
+        self.drivers = self.whitened[:, regulators]
+        self.neighbours = np.ascontiguousarray(self.places[:, :MOST_NEIGHBOURS])
+        self.of_neighbours = relative(self._correlations(np.arange(self.neighbours.shape[1])))
+        # A gene that changes much, and by more than noise, is more likely to be regulated at all.
+        signal = spread * np.clip(1 - rows.row_noise(np.arange(len(spread))), 0.1, 1) ** 2
+        self.responsive = np.clip(np.log(signal / np.median(signal)), -3, 3).astype(np.float32)
+
+    def _correlations(self, genes: Indices) -> Floats:
+        products: Floats = self.whitened[:, genes].T @ self.drivers
+        products[genes[:, None] == self.regulators] = 0
+        return products
+
+    def weigh(self, genes: Indices) -> tuple[Floats, Floats]:
+        """Genes x regulators: the evidence, above 0 for an edge, and a signed correlation."""
+        own = genes[:, None] == self.regulators
+        correlations = self._correlations(genes)
+        sizes = np.abs(correlations)
+        both = relative(
+            self.ridge.statistics(self.profiles[:, genes], own) + relative(correlations)
+        )
+        evidence = log_size(both) + RESPONSIVE * self.responsive[genes, None]
+        evidence += POSITIVE * np.sign(both)
+        count = min(NEIGHBOURS, self.neighbours.shape[1] // GENES_PER_NEIGHBOUR)
+        if count > 1:
+            likeness = self.places[:, genes].T @ self.neighbours
+            nearest = np.argpartition(likeness, -count, axis=1)[:, -count:]
+            evidence += NEIGHBOURLY * log_size(relative(self.of_neighbours[nearest].sum(1)))
+        return evidence, np.copysign(sizes, both)
+
+
+def coexpression_block(
+    model: Coexpression, targets: Indices, block: Block, control: Control
+) -> Result:
+    """The ``evidence`` and the ``correlation`` of `Coexpression.weigh`, as a runner's task."""
+    evidence, correlation = model.weigh(targets[block])
+    control.advance(len(block))
+    return {"evidence": evidence, "correlation": correlation}
+
+
+def relative(statistics: Floats) -> Floats:
+    """Each row over its root mean square, in place."""
+    statistics /= np.sqrt(np.mean(statistics**2, axis=1, keepdims=True)) + 1e-12
+    return statistics
+
+
+def log_size(statistics: Floats) -> Floats:
+    """The sizes of `relative` statistics on a log scale, which is 0 at twice the typical size."""
     evidence: Floats = np.log((np.abs(statistics) + 0.5) / 2.5)
     return evidence
+
+
+def whiten(profiles: Floats) -> tuple[Floats, Floats]:
+    """Each gene at unit length, with the principal components shrunk towards one size.
+
+    Gives samples x genes, and the same genes' coordinates on the leading components.
+    """
+    n_samples, n_genes = profiles.shape
+    axes, scores = principal_components(profiles, COMPONENTS)
+    variances = (scores**2).mean(1) + WHITENING_FLOOR * max(n_samples / n_genes, 1)
+    factors = np.sqrt(variances.min() / variances)[:, None]
+    places = factors * scores
+    whitened = places if len(scores) == n_samples else profiles + axes @ (places - scores)
+    whitened /= np.linalg.norm(whitened, axis=0) + 1e-12
+    return whitened, places / (np.linalg.norm(places, axis=0) + 1e-12)

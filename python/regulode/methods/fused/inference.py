@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regulode.methods.fused.dynamics.schedule import expression_cost
-from regulode.methods.fused.expression import expression_evidence
-from regulode.methods.fused.findings import tell_findings, tell_support
+from regulode.methods.fused.expression import expression_cost, expression_evidence
+from regulode.methods.fused.findings import expression_notes, verdict_notes
 from regulode.methods.fused.numbers import expit
 from regulode.methods.fused.options import Options
 from regulode.methods.fused.regulons.verdict import prior_notes
@@ -37,7 +36,6 @@ def infer(question: Question, options: Options, runner: Runner, seed: int) -> In
         probability = expit(tables.pop("odds"))
         sign = np.sign(tables["effect"]).astype(np.int8)
         first = {"score": probability, "sign": sign, "probability": probability}
-        tell_support(probability)
         return Inference(first | tables, alone.findings, alone.validation)
 
     # Only a run with a prior pays for loading SciPy.
@@ -52,6 +50,10 @@ def notes(findings: Numbers, validation: Numbers) -> Iterator[str]:
     """The verdict on the run first, and then what bears on how to read its list."""
     if "held_out_edges" in validation:
         yield from prior_notes(findings, validation)
+    else:
+        yield from verdict_notes(validation)
+    if "dynamics_trust" in validation:
+        yield from expression_notes(findings, validation)
 
 
 def _from_expression(question: Question, options: Options, runner: Runner, seed: int) -> Inference:
@@ -69,5 +71,4 @@ def _from_expression(question: Question, options: Options, runner: Runner, seed:
         **evidence.sources,
         "group": np.broadcast_to(numbers, evidence.odds.shape),
     }
-    tell_findings(question, evidence)
     return Inference(tables, evidence.findings, evidence.validation)

@@ -2,15 +2,22 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from regulode.methods.fused.components import similar_samples
 from regulode.methods.fused.numbers import MAD_TO_SD
 from regulode.study import Study
+from regulode.study.means import mean_of, summarise_replicates
 from regulode.types import Flags, Floats, Indices
 
 # More unperturbed steady states than this under one label are a cohort and not replicates.
 MOST_REPLICATES = 8
+# More single steady states than this, such as cells with no pseudotime, are pooled by likeness.
+POOLS = 512
+# Below these powers, the bending of the dynamics costs more than uneven noise does.
+LEAST_POWERS = {"linear": 0.55, "counts": 0.35}
 # A lag below this many median gaps is lost between the samples.
 INSTANT_LAG = 0.12
 
@@ -49,10 +56,33 @@ class Rows:
         )
         return variance
 
-    def blindness(self, lag: float) -> float:
-        """From 0 to 1: how far neither a lag nor a perturbation tells cause from effect."""
+    def undirected(self, lag: float) -> float:
+        """From 0 to 1: how far direction is unidentifiable, with no visible lag or perturbation."""
         instant = 1 / (1 + (lag / INSTANT_LAG) ** 4) if self.courses else 1.0
         return instant * (1 - len(np.unique(self.perturbed[:, 0])) / len(self.parents))
+
+    def novelty(self) -> float:
+        """From 0 to 1: the share of the rows that is new evidence, where courses repeat each other.
+
+        Courses with the same gaps may be replicates in all but name, as a wild type and a mild
+        mutant are. Each counts by one over its design effect, which is the sum of its squared
+        correlations with them all, in the changes of every gene.
+        """
+        alike: dict[bytes, list[Floats]] = {}
+        for course in self.courses:
+            changes = np.diff(self.means[course], axis=0)
+            alike.setdefault(self.gaps[course[1:]].round(2).tobytes(), []).append(changes)
+        repeated = 0.0
+        for courses in alike.values():
+            unit = np.array([each.ravel() / (np.linalg.norm(each) + 1e-12) for each in courses])
+            effects = np.maximum(np.maximum(unit @ unit.T, 0) ** 2 @ np.ones(len(unit)), 1)
+            repeated += len(courses[0]) * float((1 - 1 / effects).sum())
+        return max(1 - repeated / len(self.parents), 1 / (len(self.courses) or 1))
+
+    @property
+    def timed(self) -> Flags:
+        """The rows that belong to a course."""
+        return ~self.steady
 
     @property
     def steady(self) -> Flags:
@@ -66,11 +96,20 @@ class Rows:
 def build_rows(study: Study) -> Rows:
     """Groups replicates, links each row to the one before it, and evens out the noise."""
     members, parents, gaps, courses = _link(study)
-    values = study.values
+    values, firsts = study.values, [group[0] for group in members]
+    single = _single_rows(study, members, courses)
+    if len(single) > POOLS:
+        values, members = _pool(study, members, single)
+        kept = np.delete(np.arange(len(parents)), single)
+        firsts = [firsts[row] for row in kept]
+        parents = np.r_[parents[kept], np.full(len(members) - len(kept), -1, dtype=np.int32)]
+        gaps = np.r_[gaps[kept], np.zeros(len(members) - len(kept))]
     if study.scale != "log":
         values = np.maximum(values, 0)
         values = values / np.maximum(np.nanmean(values, axis=0), 1e-30)
-        values **= _even_power(*_summarise(values, members), parents)
+        values **= max(
+            _even_power(*_summarise(values, members), parents), LEAST_POWERS[study.scale]
+        )
     means, counts, squares = _summarise(values, members)
     centre, spread = (
         means.mean(0),
@@ -81,8 +120,8 @@ def build_rows(study: Study) -> Rows:
     columns = {gene: column for column, gene in enumerate(study.genes)}
     perturbed = [
         (row, columns[change.gene], change.strength == 0)
-        for row, group in enumerate(members)
-        for change in study.perturbations[group[0]]
+        for row, sample in enumerate(firsts)
+        for change in study.perturbations[sample]
         if change.gene in columns
     ]
     time_step = float(np.median(gaps[gaps > 0])) if courses else 0.0
@@ -100,6 +139,22 @@ def build_rows(study: Study) -> Rows:
         time_step=time_step,
         perturbed=np.array(perturbed, dtype=np.intp).reshape(-1, 3),
     )
+
+
+def count_rows(study: Study) -> int:
+    """The number of rows that `build_rows` would give."""
+    members, _, _, courses = _link(study)
+    return len(members) - max(len(_single_rows(study, members, courses)) - POOLS, 0)
+
+
+def _single_rows(study: Study, members: list[tuple[int, ...]], courses: list[Indices]) -> list[int]:
+    """The unperturbed steady states that were measured once."""
+    timed = max((int(course.max()) + 1 for course in courses), default=0)
+    return [
+        row
+        for row in range(timed, len(members))
+        if len(members[row]) == 1 and not study.perturbations[members[row][0]]
+    ]
 
 
 def _link(study: Study) -> tuple[list[tuple[int, ...]], Indices, Floats, list[Indices]]:
@@ -124,6 +179,18 @@ def _link(study: Study) -> tuple[list[tuple[int, ...]], Indices, Floats, list[In
     return [*rows, *groups], np.array(parents, dtype=np.int32), np.array(gaps), courses
 
 
+def _pool(
+    study: Study, members: list[tuple[int, ...]], single: list[int]
+) -> tuple[Floats, list[tuple[int, ...]]]:
+    """Values and groups in which the means of similar samples replace the `single` rows, last."""
+    samples, pooled = np.array([members[row][0] for row in single]), set(single)
+    means = [mean_of(study.values[pool]) for pool in similar_samples(study, samples, POOLS)]
+    kept = [group for row, group in enumerate(members) if row not in pooled]
+    values = np.vstack([*(study.values[list(group)] for group in kept), *means])
+    ends = np.cumsum([0, *map(len, kept), *[1] * len(means)]).tolist()
+    return values, [tuple(range(start, end)) for start, end in pairwise(ends)]
+
+
 def _steady_states(study: Study, timed: set[int]) -> list[tuple[int, ...]]:
     """The samples outside the courses, with replicates together."""
     states: dict[Hashable, list[int]] = {}
@@ -144,16 +211,8 @@ def _steady_states(study: Study, timed: set[int]) -> list[tuple[int, ...]]:
 
 def _summarise(values: Floats, members: list[tuple[int, ...]]) -> tuple[Floats, Floats, Floats]:
     """Each row's mean, count and sum of squares. A row with no value takes the gene's mean."""
-    sizes = np.array([len(group) for group in members])
-    starts = np.cumsum(sizes) - sizes
-    ordered = values[np.concatenate(members)]
-    seen = ~np.isnan(ordered)
-    counts = np.add.reduceat(seen, starts, dtype=np.float32)
-    sums = np.add.reduceat(np.where(seen, ordered, 0), starts)
-    overall = sums.sum(0) / np.maximum(counts.sum(0), 1)
-    means = np.where(counts > 0, sums / np.maximum(counts, 1), overall)
-    deviations = np.where(seen, ordered - np.repeat(means, sizes, axis=0), 0)
-    return means, counts, np.add.reduceat(deviations**2, starts)
+    means, counts, squares = summarise_replicates(values, members)
+    return np.where(counts > 0, means, mean_of(values, empty=0)), counts, squares
 
 
 def _bends(means: Floats, parents: Indices) -> tuple[Floats, Floats]:
@@ -182,8 +241,7 @@ def _even_power(means: Floats, counts: Floats, squares: Floats, parents: Indices
         return ratio
 
     in_level, in_noise = rise(level), rise(noise)
-    # Below a square root, the bending of the dynamics costs more than uneven noise does.
-    return round(float(np.clip(1 - in_level @ in_noise / (in_level @ in_level + 1e-9), 0.55, 1)), 2)
+    return round(float(np.clip(1 - in_level @ in_noise / (in_level @ in_level + 1e-9), 0, 1)), 2)
 
 
 def _noise(means: Floats, counts: Floats, squares: Floats, parents: Indices) -> Floats:

@@ -2,8 +2,7 @@
 //!
 //! A step sets aside one term of the model, or none, and draws what takes its place from all
 //! candidates at once, in proportion to their exact posterior. So one step can add, drop or swap,
-//! and regulators with the same profile trade places freely. The estimates average the
-//! probabilities of these draws rather than their outcomes, which ranks weak candidates too.
+//! and regulators with the same profile trade places freely.
 
 use std::f32::consts::LOG2_E;
 
@@ -11,13 +10,11 @@ use fearless_simd::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use super::estimate::{Draw, Estimate};
 use super::fit::Fit;
-use super::lanes::{NEVER, PANEL, exponentiate, tally};
+use super::lanes::{NEVER, PANEL, exponentiate};
 use super::products::{Model, Products};
 use super::{MAX_TERMS, Posterior, Sampler, Settings, Target};
-
-/// Steps between two draws of the variant.
-const VARIANT_PERIOD: usize = 40;
 
 pub struct Chain<'a> {
     sampler: &'a Sampler<'a>,
@@ -32,16 +29,12 @@ pub struct Chain<'a> {
     odds: Vec<f32>,
     weights: Vec<f32>,
     panel_sums: Vec<f32>,
-    /// Sums over the recorded steps, for each term as the one drawn: its chance and its effect.
-    chances: Vec<f32>,
-    effects: Vec<f32>,
-    /// The sums for the terms held.
-    sums: Posterior,
+    estimate: Estimate<'a>,
 }
 
 impl<'a> Chain<'a> {
     pub fn new(sampler: &'a Sampler<'a>, target: &'a Target<'a>) -> Self {
-        let (width, n_groups) = (sampler.terms.width(), sampler.members.len());
+        let width = sampler.terms.width();
         let products = |variant| Products::new(&sampler.timeline, &sampler.terms, variant, target);
         Self {
             sampler,
@@ -54,51 +47,74 @@ impl<'a> Chain<'a> {
             odds: vec![NEVER; width],
             weights: vec![0.0; width],
             panel_sums: vec![0.0; width / PANEL],
-            chances: vec![0.0; width],
-            effects: vec![0.0; width],
-            sums: Posterior {
-                groups: vec![0.0; n_groups],
-                effects: vec![0.0; n_groups],
-                terms: vec![0.0; width],
-                variants: vec![0.0; sampler.variants.len()],
-            },
+            estimate: Estimate::new(sampler),
         }
     }
 
     #[inline(always)]
     pub fn run<S: Simd>(mut self, simd: S) -> Posterior {
         let Settings {
-            chains,
             burn_in,
-            steps,
+            chain_steps,
+            least_steps,
+            most_steps,
+            tolerance,
+            variant_period,
             ..
         } = self.sampler.settings;
-        for _ in 0..chains {
-            self.fit.terms.clear();
-            for group in 0..self.sampler.members.len() {
-                self.price(group, None);
-            }
-            for step in 0..burn_in + steps {
+        let mut check = if least_steps < most_steps {
+            least_steps.div_ceil(2)
+        } else {
+            most_steps
+        };
+        let mut earlier: Vec<f32> = Vec::new();
+        let mut model = self.target.model;
+        loop {
+            self.start(simd, std::mem::take(&mut model));
+            for step in 0..burn_in + chain_steps {
                 let record = step >= burn_in;
-                if step == 0 || step.abs_diff(burn_in) % VARIANT_PERIOD == 0 {
+                if step == 0 || step.abs_diff(burn_in) % variant_period == 0 {
                     self.draw_variant(simd, record);
                 }
                 self.step(simd, record);
+                if self.estimate.steps == check {
+                    let mut posterior = self.estimate.posterior();
+                    let changes = posterior.groups.iter().zip(&earlier);
+                    let change: f32 = changes.map(|(a, b)| (a - b) * (a - b)).sum();
+                    if check == most_steps || (!earlier.is_empty() && change.sqrt() < tolerance) {
+                        let Fit {
+                            terms,
+                            coefficients,
+                            ..
+                        } = &self.fit;
+                        posterior.residuals =
+                            self.variants[self.variant].residuals(simd, terms, coefficients);
+                        posterior.model = terms.iter().map(|&term| term as i32).collect();
+                        posterior.model.resize(MAX_TERMS, -1);
+                        return posterior;
+                    }
+                    (earlier, check) = (posterior.groups, most_steps.min(2 * check));
+                }
             }
         }
-        let mut sums = self.sums;
-        for (term, &group) in self.sampler.terms.groups.iter().enumerate() {
-            sums.terms[term] += self.chances[term];
-            sums.groups[group as usize] += self.chances[term];
-            sums.effects[group as usize] += self.effects[term];
+    }
+
+    #[inline(always)]
+    fn start<S: Simd>(&mut self, simd: S, model: &[i32]) {
+        self.fit.terms = model.iter().filter_map(|&t| t.try_into().ok()).collect();
+        for group in 0..self.sampler.members.len() {
+            self.price(group, None);
         }
-        let scale = 1.0 / (chains * steps) as f32;
-        for values in [&mut sums.groups, &mut sums.effects, &mut sums.terms] {
-            values.iter_mut().for_each(|x| *x *= scale);
+        if let Some(variant) = self
+            .sampler
+            .settings
+            .first_variant
+            .filter(|_| model.is_empty())
+        {
+            self.variant = variant;
+            self.fit.reset(simd, &mut self.variants[variant], &[]);
+            self.step(simd, false);
         }
-        let draws: f32 = sums.variants.iter().sum();
-        sums.variants.iter_mut().for_each(|x| *x /= draws);
-        sums
     }
 
     /// Sets the prior odds of a group's terms, given the model without the term in `aside`.
@@ -136,7 +152,7 @@ impl<'a> Chain<'a> {
         let weights: Vec<f32> = weights.iter().map(|w| (w - top).exp() as f32).collect();
         let total: f32 = weights.iter().sum();
         if record {
-            self.sums
+            self.estimate
                 .variants
                 .iter_mut()
                 .zip(&weights)
@@ -181,15 +197,17 @@ impl<'a> Chain<'a> {
         let something: f32 = self.panel_sums.iter().sum();
         let total = something + (nothing - top).exp2();
         if record {
-            let to = (&mut self.chances[..], &mut self.effects[..]);
-            tally(
-                simd,
+            let mut terms = [0; MAX_TERMS];
+            terms[..size].copy_from_slice(&self.fit.terms);
+            terms.swap(slot.min(MAX_TERMS - 1), held.min(MAX_TERMS - 1));
+            let draw = Draw {
+                held: &terms[..held],
                 remainder,
-                (&self.weights, 1.0 / total),
-                self.variants[self.variant].slab,
-                to,
-            );
-            self.record_held(aside, total);
+                weights: &self.weights,
+                total,
+                slab: self.variants[self.variant].slab,
+            };
+            self.estimate.record(simd, &draw);
         }
 
         let point = total * self.random.random::<f32>();
@@ -210,32 +228,8 @@ impl<'a> Chain<'a> {
         if let Some(term) = new {
             self.price(self.sampler.terms.groups[term] as usize, None);
         }
-    }
-
-    /// Counts the terms that stay in the model whatever is drawn.
-    #[inline(always)]
-    fn record_held(&mut self, aside: Option<usize>, total: f32) {
-        let mut seen = [u32::MAX; MAX_TERMS];
-        for (slot, &term) in self
-            .fit
-            .terms
-            .iter()
-            .enumerate()
-            .filter(|&(slot, _)| Some(slot) != aside)
-        {
-            let group = self.sampler.terms.groups[term];
-            self.sums.terms[term] += 1.0;
-            self.sums.effects[group as usize] +=
-                self.fit.coefficients[slot] as f32 * self.variants[self.variant].slab;
-            if !seen[..slot].contains(&group) {
-                // The group's other terms were tallied, but they do not make it more present.
-                let tallied: f32 = self.sampler.members[group as usize]
-                    .iter()
-                    .map(|&t| self.weights[t])
-                    .sum();
-                self.sums.groups[group as usize] += 1.0 - tallied / total;
-            }
-            seen[slot] = group;
+        if record {
+            self.estimate.visit(&self.fit.terms);
         }
     }
 }

@@ -5,6 +5,8 @@
 
 use fearless_simd::prelude::*;
 
+use crate::math::{exp2, log2};
+
 /// Terms are padded to a multiple of this, which is four vectors at the widest level.
 pub const PANEL: usize = 64;
 
@@ -13,12 +15,12 @@ pub const NEVER: f32 = -1e30;
 
 /// The `index`th vector of `values`.
 #[inline(always)]
-fn load<S: Simd>(simd: S, values: &[f32], index: usize) -> S::f32s {
+pub fn load<S: Simd>(simd: S, values: &[f32], index: usize) -> S::f32s {
     S::f32s::from_slice(simd, &values[index * S::f32s::LEN..][..S::f32s::LEN])
 }
 
 #[inline(always)]
-fn store<S: Simd>(vector: S::f32s, values: &mut [f32], index: usize) {
+pub fn store<S: Simd>(vector: S::f32s, values: &mut [f32], index: usize) {
     vector.store_slice(&mut values[index * S::f32s::LEN..][..S::f32s::LEN]);
 }
 
@@ -113,38 +115,6 @@ pub fn centred_squares<S: Simd>(
     squares
 }
 
-/// log2 of positive, normal numbers. The error is relative near 1, where the caller multiplies
-/// it by half the number of rows.
-#[inline(always)]
-fn log2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    const SQRT_HALF: i32 = 0x3f35_04f3;
-    let bits: S::i32s = x.bitcast();
-    let exponent = (bits - SQRT_HALF) >> 23;
-    let mantissa: S::f32s = (bits - (exponent << 23)).bitcast();
-    // The series of 2 atanh(s) / ln 2, with |s| < 0.172.
-    let s = (mantissa - 1.0) / (mantissa + 1.0);
-    let s2 = s * s;
-    let series = S::f32s::splat(simd, 0.412_198_6)
-        .mul_add(s2, 0.577_078)
-        .mul_add(s2, 0.961_796_7)
-        .mul_add(s2, 2.885_39);
-    series.mul_add(s, exponent.to_float::<S::f32s>())
-}
-
-/// 2^x for x <= 0, to four digits. It stops at 2^-60, which keeps later products normal.
-#[inline(always)]
-fn exp2<S: Simd>(simd: S, x: S::f32s) -> S::f32s {
-    let x = x.max(-60.0);
-    let whole = x.round_ties_even();
-    let f = x - whole;
-    let series = S::f32s::splat(simd, 0.009_618_129)
-        .mul_add(f, 0.055_504_11)
-        .mul_add(f, 0.240_226_5)
-        .mul_add(f, std::f32::consts::LN_2)
-        .mul_add(f, 1.0);
-    (series.bitcast::<S::i32s>() + (whole.to_int::<S::i32s>() << 23)).bitcast()
-}
-
 /// What a model leaves unexplained, as seen from each candidate term.
 #[derive(Clone, Default)]
 pub struct Remainder {
@@ -218,7 +188,8 @@ pub fn exponentiate<S: Simd>(simd: S, weights: &mut [f32], top: f32, sums: &mut 
     for (index, panel) in weights.as_chunks_mut::<PANEL>().0.iter_mut().enumerate() {
         let mut sum = S::f32s::splat(simd, 0.0);
         for i in 0..PANEL / S::f32s::LEN {
-            let weight = exp2(simd, load(simd, panel, i) - top);
+            // The floor keeps later products normal.
+            let weight = exp2(simd, (load(simd, panel, i) - top).max(-60.0));
             store::<S>(weight, panel, i);
             sum += weight;
         }

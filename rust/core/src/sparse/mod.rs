@@ -6,10 +6,12 @@
 //! variance are integrated out, and a Markov chain visits sets of terms and variants.
 
 mod chain;
+mod estimate;
 mod filter;
 mod fit;
 mod lanes;
 mod products;
+mod shares;
 #[cfg(test)]
 mod tests;
 
@@ -22,6 +24,7 @@ use crate::{Control, Result};
 use chain::Chain;
 use filter::Kind;
 pub use lanes::PANEL;
+pub use shares::Factors;
 
 /// The most terms in one model.
 pub const MAX_TERMS: usize = 30;
@@ -103,16 +106,26 @@ pub struct Target<'a> {
     pub scatter: f32,
     /// The prior log-odds of each group.
     pub group_odds: &'a [f32],
+    /// The terms from which the first chain starts, as in [`Posterior::model`]. May be empty.
+    pub model: &'a [i32],
     pub seed: u64,
 }
 
 #[derive(Clone, Copy)]
 pub struct Settings {
-    /// Independent chains, each from the empty model.
-    pub chains: usize,
-    /// Steps of each chain that are not recorded, and that are.
+    /// Steps of each chain that are not recorded, and the most that are. Then a new chain starts.
     pub burn_in: usize,
-    pub steps: usize,
+    pub chain_steps: usize,
+    /// The recorded steps of all chains. From the least on, they double until the target settles.
+    pub least_steps: usize,
+    pub most_steps: usize,
+    /// A target has settled if a doubling moved its probabilities by less, as a Euclidean distance.
+    pub tolerance: f32,
+    /// Steps between two draws of the variant.
+    pub variant_period: usize,
+    /// A chain with no model to start from draws its first term under this variant. A variant that
+    /// is only good with the right term would otherwise never be visited.
+    pub first_variant: Option<usize>,
     /// The likelihood is raised to this power, since no such model is exactly right.
     pub power: f32,
 }
@@ -128,6 +141,10 @@ pub struct Posterior {
     pub terms: Vec<f32>,
     /// The probability of each variant.
     pub variants: Vec<f32>,
+    /// What the last model leaves of each row, whitened. Under a true model these are independent.
+    pub residuals: Vec<f32>,
+    /// The terms of the last model, filled up to [`MAX_TERMS`] with -1.
+    pub model: Vec<i32>,
 }
 
 /// Everything that the targets of one round share.
@@ -189,10 +206,18 @@ impl<'a> Sampler<'a> {
             format!("{variants:?}"),
         )?;
         require(
-            settings.chains * settings.steps > 0,
-            "the number of steps",
-            "positive",
-            0,
+            settings.chain_steps * settings.variant_period > 0
+                && (1..=settings.most_steps).contains(&settings.least_steps),
+            "the least number of steps",
+            format!("from 1 to {}", settings.most_steps),
+            settings.least_steps,
+        )?;
+        let first = settings.first_variant.unwrap_or(0);
+        require(
+            first < variants.len(),
+            "the first variant",
+            "one of the variants",
+            first,
         )?;
         let mut members = vec![Vec::new(); n_groups];
         for (term, (&group, share)) in terms.groups.iter().zip(terms.log_shares).enumerate() {
@@ -232,6 +257,14 @@ impl<'a> Sampler<'a> {
                 "the lengths of a target's arrays",
                 format!("{expected:?}"),
                 format!("{found:?}"),
+            )?;
+            let width = self.terms.width() as i32;
+            let known = target.model.len() <= MAX_TERMS && target.model.iter().all(|&t| t < width);
+            require(
+                known,
+                "a first model",
+                "a list of terms",
+                format!("{:?}", target.model),
             )?;
             let chain = Chain::new(self, target);
             let posterior = dispatch!(level, simd => chain.run(simd));

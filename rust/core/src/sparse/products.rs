@@ -178,14 +178,31 @@ impl<'a> Products<'a> {
         }
     }
 
+    /// The whitened response, less the intercept and the `chosen` terms.
+    #[inline(always)]
+    pub fn residuals<S: Simd>(&self, simd: S, chosen: &[usize], coefficients: &[f64]) -> Vec<f32> {
+        let mut left = self.centred(simd, self.response, Kind::Observed);
+        for (&term, &coefficient) in chosen.iter().zip(coefficients) {
+            for (left, x) in left.iter_mut().zip(self.centred_term(simd, term)) {
+                *left -= coefficient as f32 * self.slab * x;
+            }
+        }
+        left
+    }
+
+    #[inline(always)]
+    fn centred_term<S: Simd>(&self, simd: S, term: usize) -> Vec<f32> {
+        let column: Vec<f32> = self.terms.column(term).collect();
+        self.centred(simd, &column, self.terms.kind(term / PANEL))
+    }
+
     /// Makes [`Self::row`] available for `term`.
     #[inline(always)]
     pub fn load<S: Simd>(&mut self, simd: S, term: usize) {
         if self.places[term] == u32::MAX {
             let mut gram = std::mem::take(&mut self.gram);
             let (end, width) = (gram.len(), self.places.len());
-            let column: Vec<f32> = self.terms.column(term).collect();
-            let column = self.centred(simd, &column, self.terms.kind(term / PANEL));
+            let column = self.centred_term(simd, term);
             gram.resize(end + width, 0.0);
             self.multiply(simd, &column, self.slab * self.slab, &mut gram[end..]);
             (self.places[term], self.gram) = ((end / width) as u32, gram);

@@ -13,6 +13,16 @@ const VARIANT: Variant = Variant {
     slab: 1.0,
     log_prior: 0.0,
 };
+const SETTINGS: Settings = Settings {
+    burn_in: 20,
+    chain_steps: 4000,
+    least_steps: 16_000,
+    most_steps: 16_000,
+    tolerance: 0.0,
+    variant_period: 40,
+    first_variant: None,
+    power: 1.0,
+};
 
 fn noise(seed: u64, length: usize) -> Vec<f32> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -53,6 +63,7 @@ fn transpose_is_the_adjoint_of_whiten() {
             counts: &counts,
             scatter: 0.0,
             group_odds: &[],
+            model: &[],
             seed: 0,
         };
         let filter = Filter::new(&timeline, &VARIANT, &target);
@@ -85,23 +96,18 @@ fn simd_levels_agree() {
             .zip(terms.column(6))
             .map(|(e, x)| x + 0.3 * e)
             .collect();
-        let settings = Settings {
-            chains: 4,
-            burn_in: 20,
-            steps: 4000,
-            power: 1.0,
-        };
         // The response follows its term at once, which is what a short lifetime means.
         let variants = [Variant {
             lifetime: 0.02,
             ..VARIANT
         }];
-        let sampler = Sampler::new(timeline, terms, &variants, PANEL / 2, settings).unwrap();
+        let sampler = Sampler::new(timeline, terms, &variants, PANEL / 2, SETTINGS).unwrap();
         let target = Target {
             response: &response,
             counts: &[1.0; ROWS],
             scatter: 0.0,
             group_odds: &[-3.0; PANEL / 2],
+            model: &[],
             seed: 7,
         };
         let (targets, control) = ([target], Control::new(1).unwrap());
@@ -129,12 +135,6 @@ fn terms_that_do_not_fill_a_panel_are_refused() {
             log_shares: &[0.0],
             extra_odds: 0.0,
         };
-        let settings = Settings {
-            chains: 1,
-            burn_in: 0,
-            steps: 1,
-            power: 1.0,
-        };
-        assert!(Sampler::new(timeline, terms, &[VARIANT], 1, settings).is_err());
+        assert!(Sampler::new(timeline, terms, &[VARIANT], 1, SETTINGS).is_err());
     });
 }

@@ -5,9 +5,9 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::math::log2;
 use super::{Column, Equation, Grid, Integrator, Supply, Term};
 use crate::error::{Result, require};
+use crate::math::log2;
 
 /// Positions in a vector of parameters. After [`OWN_G`] come each regulator's `g`, and then, if
 /// degradation is regulated, each regulator's `h`.

@@ -8,7 +8,6 @@ mod fitness;
 pub mod gene;
 mod grid;
 mod interpolate;
-pub mod math;
 mod rk4;
 
 pub use fitness::{Cardinality, regulations};

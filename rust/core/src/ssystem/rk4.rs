@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 
 use super::grid::{Column, Grid, NODE_BLOCK, Stride};
-use super::math::{exp2, log2};
+use crate::math::{exp2, log2};
 
 /// Powers are taken of at least this, so that a stage that overshoots zero stays defined.
 const SMALLEST: f32 = 1e-12;

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 
 use super::cholesky::dot;
 use super::regression::{BASAL, CONSTANTS, DECAY, LEVEL, Model, RATE, Regression, SATURATION};
-use crate::ssystem::math::{exp2, log2};
+use crate::math::{exp2, log2};
 use crate::ssystem::{Equation, Integrator, Supply, Term};
 
 /// A power of 2, so that it adds exactly. Smaller nudges drown in the rounding of `f32`.

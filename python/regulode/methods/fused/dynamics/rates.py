@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from regulode import _core
+from regulode.methods.fused.dynamics.terms import PANEL
 from regulode.methods.fused.numbers import expit, logit
 from regulode.parallel import Block
 from regulode.types import Floats
@@ -34,6 +36,10 @@ class Rates:
     def beside(self, other: "Rates") -> "Rates":
         return Rates(np.r_[self.common, other.common], np.hstack([self.first, other.first]))
 
+    def for_other_targets(self) -> "Rates":
+        """The rates without what is particular to the first targets."""
+        return Rates(self.common, self.first[:0])
+
     def log_odds(self, block: Block) -> Floats:
         odds = np.tile(self.common.astype(np.float32), (len(block), 1))
         first = self.first[block.start : block.stop]
@@ -46,22 +52,24 @@ def learn_rates(factors: Floats, mean: float, shapes: tuple[float, ...], power: 
     centre = float(np.log(mean / (1 - mean)))
     grid = np.linspace(centre - 4, max(centre + 2, 0.5), N_SHARES)
     shares = expit(grid).astype(np.float32)
-    gain = (factors - 1).astype(np.float32)
-    fits = power * np.array([np.log1p(share * gain).sum(0, dtype=float) for share in shares])
+    n_groups = factors.shape[1]
+    padding = ((0, 0), (0, PANEL - n_groups % PANEL))
+    factors = np.pad(factors.astype(np.float32, copy=False), padding, constant_values=1)
+    fits = _core.share_likelihoods(factors=factors, shares=shares.tolist())
+    fits = power * fits[:, :n_groups].astype(float)
     likelihood = np.exp(fits - fits.max(0))
 
     priors = np.array([_beta_on(grid, shape, mean) for shape in shapes])
     evidence = np.log(priors @ likelihood + 1e-300).sum(1) - SHAPE_COST * np.arange(len(shapes))
     posterior = (np.exp(evidence - evidence.max()) @ priors)[:, None] * likelihood + 1e-300
     posterior /= posterior.sum(0)
-    common = shares @ posterior
-    # Taking out one target's evidence is a reweighting of the posterior.
-    total, weighted = np.zeros_like(gain), np.zeros_like(gain)
-    for share, weights in zip(shares, posterior.astype(np.float32), strict=True):
-        without = weights * (1 + share * gain) ** -power
-        total += without
-        weighted += share * without
-    return Rates(logit(common), logit(weighted / total))
+    without = _core.shares_without_each(
+        factors=factors,
+        shares=shares.tolist(),
+        posterior=np.pad(posterior.astype(np.float32), padding, constant_values=1),
+        power=power,
+    )
+    return Rates(logit(shares @ posterior), logit(without[:, :n_groups]))
 
 
 def _beta_on(grid: Floats, shape: float, mean: float) -> Floats:

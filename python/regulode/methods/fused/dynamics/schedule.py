@@ -1,68 +1,76 @@
-"""The rounds of the method, in order."""
+"""The rounds of the regression, in order."""
 
-import math
 from dataclasses import replace
+from typing import NamedTuple
 
-from regulode.methods.fused.dynamics.chains import Regression, Round, fit_block
-from regulode.methods.fused.dynamics.learning import Learner
-from regulode.methods.fused.dynamics.terms import curve_centres
+import numpy as np
+
+from regulode._core import Control
+from regulode.methods.fused.dynamics.budget import HUB_ROUNDS, HUB_TARGETS, PILOT_ROUNDS, Budget
+from regulode.methods.fused.dynamics.chains import Regression, Round, Sampling, fit_block
+from regulode.methods.fused.dynamics.learning import NO_MODELS, Learner
+from regulode.methods.fused.dynamics.self_test import DecoyRound, SelfTest, decoy_block
 from regulode.methods.fused.options import Options
-from regulode.methods.tables import Cost
-from regulode.parallel import Result, Runner
+from regulode.methods.fused.rows import Rows
+from regulode.parallel import Block, Result, Runner
 from regulode.study import Question
+from regulode.types import Floats
 
-BLOCK = 64
-# The first rounds only learn what targets share, for which a sample of them is enough. Genes come
-# in the order of a hash, so the first targets are such a sample.
-PILOT_TARGETS, LEARNING_TARGETS = 300, 2000
-# For each round: the most targets, and a target's steps times its terms.
-SCHEDULE = (
-    (PILOT_TARGETS, 2e4),
-    (PILOT_TARGETS, 1.2e5),
-    (LEARNING_TARGETS, 1.5e5),
-    (LEARNING_TARGETS, 3e5),
-    (None, 4e6),
-)
-FEWEST_STEPS, MOST_STEPS = 80, 20_000
+BLOCK, PILOT_BLOCK = 64, 16
 
 
-def expression_cost(question: Question, options: Options) -> Cost:
-    """A forecast from the time of a step and the matrices that are alive at the peak."""
-    study, n_regulators, n_targets = question.study, len(question.regulators), len(question.targets)
-    replicates = sum(len(samples) - 1 for course in study.courses for samples in course.samples)
-    n_rows = max(len(study.samples) - replicates, 1)
-    terms = len(curve_centres(n_rows)) * n_regulators
-    steps = sum(
-        min(n_targets, most or n_targets) * _steps(work, n_rows, terms, n_targets)
-        for most, work in SCHEDULE
+class Regressed(NamedTuple):
+    """The regression's answer, as two targets x regulators tables, and how it tested."""
+
+    edges: Floats
+    """The posterior probability of each edge."""
+    effects: Floats
+    """The posterior mean of each standardised coefficient."""
+    lag: float
+    """The lifetime of the regulators' proteins, in median gaps."""
+    test: SelfTest
+
+
+def regress(
+    question: Question, rows: Rows, options: Options, runner: Runner, seed: int
+) -> Regressed:
+    """Learns the kinetics on a sample of genes, tests itself, and spends what the test warrants."""
+    n_rows, n_genes = rows.means.shape
+    budget = Budget(
+        n_rows, len(question.regulators), len(question.targets), options.effort, rows.novelty()
     )
-    pairs, learning_pairs = (
-        n_targets * n_regulators,
-        min(n_targets, LEARNING_TARGETS) * n_regulators,
-    )
-    seconds = options.effort * steps * terms * (1e-9 + 1e-11 * n_rows)
-    seconds += 2.5e-7 * pairs
-    tables = max(28 * pairs, 60 * learning_pairs)
-    return Cost(seconds, tables + 20 * n_rows * terms + 6 * study.values.nbytes)
+    # What a study can show does not depend on which targets were asked for.
+    sample = replace(question, targets=np.arange(min(budget.pilot_targets, n_genes)))
+    pilot, regression = Regression.of(sample, rows, seed), Regression.of(question, rows, seed)
+    learner = Learner(rows, question.regulators, options)
 
-
-def _steps(work: float, n_rows: int, n_terms: int, n_targets: int) -> float:
-    """Few rows give a flat posterior, which few steps cover; few targets can afford many."""
-    work *= min(max(n_rows / 120, 0.1), 1) * min(max(50 / n_targets, 1), 5)
-    return min(max(work / n_terms, FEWEST_STEPS), MOST_STEPS)
-
-
-def regress(regression: Regression, options: Options, runner: Runner) -> tuple[Round, Result]:
-    """Runs every round, and gives the state and the result of the last."""
-    learner = Learner(regression, options)
     shared = learner.first()
-    for number, (most, work) in enumerate(SCHEDULE, start=1):
-        # A damped likelihood is flat too.
-        sizes = len(regression.rows.parents), len(shared.terms.groups), len(regression.targets)
-        steps = _steps(work * shared.damping**1.5, *sizes)
-        shared = replace(shared, steps=math.ceil(options.effort * steps))
-        label = f"Regression {number} of {len(SCHEDULE)}"
-        fitted = runner.round(label, fit_block, regression, regression.names[:most], BLOCK, shared)
-        if most is not None:
-            shared = learner.next(shared, fitted)
-    return shared, fitted
+    for number in range(1, PILOT_ROUNDS + 1):
+        label, state = f"Pilot {number} of {PILOT_ROUNDS}", (shared, budget.pilot())
+        fitted = runner.round(label, fit_block, pilot, pilot.names, PILOT_BLOCK, state)
+        last, shared = shared, learner.next(shared, fitted, pilot.targets, curves=False)
+    decoys = DecoyRound.of(learner, shared, pilot.targets, fitted["edges"], seed)
+    contest = decoys, budget.test()
+    test = decoys.judge(
+        runner.round("Self-test", decoy_block, pilot, pilot.names, PILOT_BLOCK, contest), n_genes
+    )
+
+    full = test.worthwhile
+    shared = learner.next(last, fitted, pilot.targets, curves=full, spread=full)
+    shared = replace(shared, rates=shared.rates.for_other_targets(), models=NO_MODELS)
+    for number in range(1, HUB_ROUNDS * full + 1):
+        label, state = f"Hubs {number} of {HUB_ROUNDS}", (shared, budget.hubs())
+        names = regression.names[:HUB_TARGETS]
+        fitted = runner.round(label, fit_block, regression, names, BLOCK, state)
+        shared = learner.next(shared, fitted, regression.targets, curves=True, hubs=options.hubs)
+    state = shared, budget.final() if full else budget.brief()
+    fitted = runner.round("Regression", final_block, regression, regression.names, BLOCK, state)
+    return Regressed(fitted["edges"], fitted["effects"], shared.kinetics.lag, test)
+
+
+def final_block(
+    regression: Regression, state: tuple[Round, Sampling], block: Block, control: Control
+) -> Result:
+    """`fit_block`, without what only a further round would need."""
+    fitted = fit_block(regression, state, block, control)
+    return {name: fitted[name] for name in ("edges", "effects")}

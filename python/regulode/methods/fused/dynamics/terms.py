@@ -11,12 +11,17 @@ from regulode.types import Floats, Indices
 PANEL = 64
 # The response curves are sigmoids, centred at these fractions of a regulator's range.
 CURVES = (0.0, 0.25, 0.5, 0.75, 1.0)
-STEEPNESS = 3.5
-# Fewer rows than this cannot tell more than a saturating curve from an accelerating one.
-FEW_ROWS, FEW_CURVES = 24, (0.25, 0.75)
+STEEPNESS = 3.0
+# Few rows cannot tell more than a saturating curve from an accelerating one, and neither can rows
+# that are far fewer than the candidates.
+FEW_ROWS, FEW_ROWS_PER_REGULATOR, FEW_CURVES = 24, 0.1, (0.25, 0.75)
 # Sizes of a stimulus and of a knockout's own term, against a regulator of unit variance.
-STIMULUS_SIZE = 2.0
+STIMULUS_SIZE = 4.0
 KNOCKOUT_SIZE = 3.0
+# The prior weight of a pure delay, against 1 for all the curves.
+DELAY_SHARE = 0.05
+# So many courses show whether they all start from one state.
+FEWEST_STARTS = 4
 # A stimulus begins with its course, and ends after one of this many equal parts of it.
 STIMULUS_ENDS = 4
 
@@ -59,6 +64,20 @@ def find_stimuli(rows: Rows) -> Stimuli:
     return Stimuli(columns, np.repeat(np.arange(len(groups)), [len(group) for group in groups]))
 
 
+def steadied_starts(rows: Rows, profiles: Floats, noise: Floats) -> Floats:
+    """The profiles, with the starts of the courses drawn together as far as they differ by noise.
+
+    A start stands for all the time before it, so its error would last. `noise` is each profile's
+    variance of noise in one row.
+    """
+    clean = profiles.copy()
+    starts = np.unique([course[0] for course in rows.courses]).astype(int)
+    if len(starts) >= FEWEST_STARTS:
+        spread = profiles[starts] - profiles[starts].mean(0)
+        clean[starts] -= spread * np.minimum(noise / (spread.var(0, ddof=1) + 1e-12), 1)
+    return clean
+
+
 def lagged(rows: Rows, profiles: Floats, lag: float) -> Floats:
     """The level of a protein that is made from each profile and has the mean lifetime `lag`."""
     protein = profiles.copy()
@@ -72,18 +91,65 @@ def lagged(rows: Rows, profiles: Floats, lag: float) -> Floats:
     return protein
 
 
-def curve_centres(n_rows: int) -> tuple[float, ...]:
-    return FEW_CURVES if n_rows < FEW_ROWS else CURVES
+def delayed(rows: Rows, profiles: Floats) -> Floats:
+    """Each profile one median gap earlier, as after a cascade of steps rather than one protein."""
+    earlier = profiles.copy()
+    for course in rows.courses:
+        times = np.cumsum(rows.gaps[course], dtype=float)
+        place = np.interp(times - 1, times, np.arange(len(course)))
+        before, part = place.astype(int), (place % 1)[:, None]
+        earlier[course] = (1 - part) * profiles[course[before]] + part * profiles[
+            course[before + 1]
+        ]
+    return earlier
 
 
-def response_curves(protein: Floats) -> list[Floats]:
-    """One standardised rows x regulators matrix for each curve."""
+def curve_centres(n_rows: int, n_regulators: int) -> tuple[float, ...]:
+    """The curves that a study of this size can tell apart."""
+    return FEW_CURVES if n_rows < max(FEW_ROWS, FEW_ROWS_PER_REGULATOR * n_regulators) else CURVES
+
+
+def response_curves(protein: Floats, centres: tuple[float, ...]) -> list[Floats]:
+    """One standardised rows x regulators matrix for each curve, or for a straight line if none."""
+    if not centres:
+        return [standardise(protein)]
     low, high = np.quantile(protein, [0.01, 0.99], axis=0).astype(np.float32)
     position = (protein - low) / (high - low + 1e-6)
-    return [
-        standardise(np.tanh((position - centre) * STEEPNESS))
-        for centre in curve_centres(len(protein))
-    ]
+    return [standardise(np.tanh((position - centre) * STEEPNESS)) for centre in centres]
+
+
+@dataclass(frozen=True)
+class Drivers:
+    """The profiles of candidate regulators."""
+
+    profiles: Floats
+    """Rows x candidates."""
+    noise: Floats
+    """The share of each one's variance that is noise."""
+    knockouts: tuple[Indices, Indices] | None = None
+    """The rows in which a candidate is knocked out, and its column."""
+
+    def shapes(
+        self, rows: Rows, lag: float, curves: tuple[float, ...]
+    ) -> tuple[list[Floats], Floats]:
+        """Rows x candidates for each way in which they may act, and each way's prior weight.
+
+        With a `lag` of 0, they act at once.
+        """
+        shapes = response_curves(lagged(rows, self.profiles, lag) if lag else self.profiles, curves)
+        shares = [1 / len(shapes)] * len(shapes)
+        if lag and rows.courses:
+            shapes.append(standardise(delayed(rows, self.profiles)))
+            shares.append(DELAY_SHARE)
+        # A profile that is mostly noise cannot carry a large effect.
+        reliability = np.clip(1 - self.noise, 0.05, 1) ** 1.25
+        shapes = [shape * reliability for shape in shapes]
+        if curves and self.knockouts and len(self.knockouts[0]):
+            # No curve that fits the usual range need reach as far as a knockout.
+            shapes.append(np.zeros_like(self.profiles))
+            shapes[-1][self.knockouts] = -KNOCKOUT_SIZE
+            shares.append(shares[0])
+        return shapes, np.array(shares)
 
 
 @dataclass(frozen=True)
@@ -93,8 +159,11 @@ class Terms:
     panels: Floats
     groups: Indices
     log_shares: Floats
+    n_regulators: int
     n_shapes: int
-    first_stimulus: int
+    first_stimulus_panel: int
+    extra_odds: float = -2.0
+    """The prior log-odds of a further term from a group that a model already has."""
 
 
 def lay_out(
@@ -116,4 +185,4 @@ def lay_out(
     log_shares[steps] = np.log(step_shares)
     log_shares[~values.any(axis=0)] = -np.inf
     panels = np.ascontiguousarray(values.reshape(n_rows, -1, PANEL).transpose(1, 0, 2))
-    return Terms(panels, groups, log_shares, len(shapes), first)
+    return Terms(panels, groups, log_shares, n_regulators, len(shapes), first // PANEL)

@@ -37,7 +37,9 @@ def random_systems(networks: int) -> Iterator[list[object]]:
             data = power_law_series(network, series=series, noise=noise, seed=seed)
             study = rg.read(data.expression, scale="linear")
             for method, found in scores.items():
-                found.append(recover(network, rg.fit(study, method=method, threads=1)))
+                found.append(
+                    recover(network, rg.fit(study, method=method, threads=1, validate=False))
+                )
         row: list[object] = [f"{noise:.0%}", series]
         for score, error in (np.transpose(found) for found in scores.values()):
             row += [score.mean(), score.min(), np.median(error)]
@@ -59,7 +61,9 @@ def standard_rows(network: PowerLawNetwork, draws: int) -> Iterator[list[object]
         found = []
         for seed in range(draws):
             data = power_law_series(network, times=np.linspace(0, end, 11), seed=seed)
-            found.append(recover(network, rg.fit(data.expression, scale="linear", threads=1)))
+            found.append(
+                recover(network, rg.fit(data.expression, scale="linear", threads=1, validate=False))
+            )
         score, error = np.transpose(found)
         yield [f"0 to {end}", score.min(), f"{error.max():.4f}"]
 
@@ -71,7 +75,7 @@ def coverage(networks: int) -> Iterator[list[object]]:
         for seed in range(networks):
             network = power_law_network(8, seed=seed)
             data = power_law_series(network, series=series, noise=noise, seed=seed)
-            model = rg.fit(data.expression, scale="linear", resamples=30, threads=1)
+            model = rg.fit(data.expression, scale="linear", resamples=30, threads=1, validate=False)
             for gene, factors in zip(network.genes, 1 - np.eye(8) / 2, strict=True):
                 truth = network.kinetics.steady_state(1, factors)
                 band = model.bands(knockdown=gene, steady_state=True).set_index("gene")

@@ -16,6 +16,7 @@ import pandas as pd
 
 import regulode as rg
 from harness import print_table
+from promoters import PromoterNetwork
 from regulode.model import SimulationError
 from regulode.synthetic import hill_network, time_series
 from regulode.types import Floats, Indices
@@ -48,24 +49,40 @@ def dream4(folder: Path, size: int, networks: range) -> Iterator[Case]:
 
 
 def simulated(size: int, seeds: range) -> Iterator[Case]:
-    """The pairs are the regulators that share most targets. Levels are relative to wild type."""
+    """Hill networks, whose levels are relative to wild type."""
     for seed in seeds:
         network = hill_network(size, seed=seed)
         genes, usual = list(network.genes), network.abundance
         data = time_series(network, knockouts=genes, knockdowns=genes, seed=seed)
         for table in data.expression, data.knockouts, data.knockdowns, data.wildtype:
             table[genes] /= usual
-        acts = np.zeros((size, size))
-        acts[network.source, network.target] = 1
-        pairs = np.array(list(combinations(range(size), 2)))
-        pairs = pairs[np.argsort(-(acts @ acts.T)[*pairs.T], kind="stable")[:PAIRS]]
-        factors = np.ones((size, PAIRS))
-        factors[pairs.T, np.arange(PAIRS)] = 0
+        pairs, factors = sharing_most(size, network.source, network.target)
         rest = network.advance(np.ones((2, size, PAIRS)), factors, 200, 0, np.random.default_rng())
         tables = {name: getattr(data, name) for name in ("knockouts", "knockdowns", "wildtype")}
         singles = data.knockouts.set_index(data.knockouts.columns[0]).loc[genes, genes].to_numpy()
         study = rg.read(data.expression, scale="linear", **tables)
         yield Case(f"Hill {size}, seed {seed}", study, genes, singles, pairs, rest[0].T)
+
+
+def promoters(size: int, seeds: range) -> Iterator[Case]:
+    for seed in seeds:
+        network = PromoterNetwork(size, seed)
+        tables, genes = network.tables(), network.genes
+        pairs, factors = sharing_most(size, network.source, network.target)
+        singles, answers = tables["knockouts"][genes].to_numpy(), network.rest(factors)[0].T
+        study = rg.read(**tables, scale="linear")
+        yield Case(f"Promoters {size}, seed {seed}", study, genes, singles, pairs, answers)
+
+
+def sharing_most(size: int, source: Indices, target: Indices) -> tuple[Indices, Floats]:
+    """The pairs of regulators that share most targets, and genes x pairs of their doses."""
+    acts = np.zeros((size, size))
+    acts[source, target] = 1
+    pairs = np.array(list(combinations(range(size), 2)))
+    pairs = pairs[np.argsort(-(acts @ acts.T)[*pairs.T], kind="stable")[:PAIRS]]
+    factors = np.ones((size, PAIRS))
+    factors[pairs.T, np.arange(PAIRS)] = 0
+    return pairs, factors
 
 
 def additive(case: Case) -> Floats:
@@ -99,7 +116,7 @@ def rows(cases: Iterator[Case], **options: Any) -> Iterator[list[object]]:
     for case in cases:
         edges = rg.infer(case.study, threads=1)
         started = time.process_time()
-        model = rg.fit(case.study, edges=edges, threads=1, **options)
+        model = rg.fit(case.study, edges=edges, threads=1, validate=False, **options)
         seconds = time.process_time() - started
         predicted, restless = predict(model, case)
         guesses = additive(case), np.maximum(additive(case), 0), predicted

@@ -34,7 +34,9 @@ def beside_iregard() -> Iterator[list[object]]:
             data = power_law_series(power_law_network(20, seed=seed), series=series, noise=noise)
             study = rg.read(data.expression, scale="linear")
             for column, method in enumerate(["stepwise", "iregard"]):
-                seconds[column] += timed(partial(rg.fit, study, method=method, threads=1))[1] / 3
+                seconds[column] += (
+                    timed(partial(rg.fit, study, method=method, threads=1, validate=False))[1] / 3
+                )
         yield [f"{noise:.0%}", series, *seconds, f"{seconds[1] / seconds[0]:.1f}"]
 
 
@@ -62,7 +64,9 @@ def growth(folder: Path) -> Iterator[list[object]]:
     for genes in 100, 1000:
         network = power_law_network(genes, orders=(0.4, 0.8))
         study = rg.read(power_law_series(network, noise=0.02).expression, scale="linear")
-        model, seconds = timed(partial(rg.fit, study, edges=shortlist(network), threads=1))
+        model, seconds = timed(
+            partial(rg.fit, study, edges=shortlist(network), threads=1, validate=False)
+        )
         steps = [
             model.simulate,
             partial(with_scipy, model),

@@ -56,8 +56,7 @@ class CoupledSystem:
         *,
         start: list[float],
         factors: list[float],
-        times: list[float] | None,
-        nudging: object,
+        course: object,
         control: Control | None,
     ) -> tuple[Array, tuple[str, int] | None]: ...
 
@@ -144,7 +143,6 @@ class Linearisation:
     def step(
         self, *, residuals: Array, precision: Array, pull: Array, at_bound: Array, control: Control
     ) -> tuple[Array, float]: ...
-    def variances(self, *, precision: Array) -> Array: ...
 
 @type_check_only
 class _Shared(TypedDict):

@@ -1,4 +1,5 @@
 import json
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -6,8 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 import regulode as rg
-from regulode.api.fitting import candidates
+from regulode.api.fitting import edge_priors, gene_choice
 from regulode.cli import main
+
+fit = partial(rg.fit, validate=False)
 
 
 def pairs(edges):
@@ -21,7 +24,7 @@ def run(*arguments):
 @pytest.mark.parametrize("method", ["stepwise", "iregard", "regard"])
 def test_every_method_keeps_to_the_given_edges(table, network, method):
     options = {} if method == "stepwise" else {"generations": 100, "refinement_generations": 50}
-    model = rg.fit(table, method=method, edges=network.gold[1:], **options)
+    model = fit(table, method=method, edges=network.gold[1:], **options)
     assert len(model.edges) > len(network.gold) / 2
     assert pairs(model.edges) <= pairs(network.gold[1:])
     assert model.record["method"] == method and model.quality["r2"].median() > 0.9
@@ -29,34 +32,34 @@ def test_every_method_keeps_to_the_given_edges(table, network, method):
 
 def test_a_ranked_list_is_cut_for_each_target(table, network):
     ranked = network.gold.assign(score=np.arange(len(network.gold), 0, -1.0))
-    model = rg.fit(table, edges=ranked, candidates=1)
+    model = fit(table, edges=ranked, candidates=1)
     assert len(model.edges) and pairs(model.edges) <= pairs(ranked.drop_duplicates("target"))
 
 
 def test_among_many_genes_the_candidates_are_inferred(table, network, monkeypatch):
-    monkeypatch.setattr(candidates, "ALL_PAIRS_UP_TO", 3)
-    model = rg.fit(table, candidates=4)
+    monkeypatch.setattr(edge_priors, "ALL_PAIRS_UP_TO", 3)
+    model = fit(table, candidates=4)
     assert any("Ranking the edges" in line for line in model.record["notes"])
     assert len(pairs(model.edges) ^ pairs(network.gold)) <= 2
 
 
 def test_genes_regulators_and_targets_cut_the_model(table, monkeypatch):
-    monkeypatch.setattr(candidates, "MOST_GENES", 4)
+    monkeypatch.setattr(gene_choice, "MOST_GENES", 4)
     with pytest.raises(rg.InputError, match=r"would have 6.*--genes"):
-        rg.fit(table)
-    assert sorted(rg.fit(table, genes="g1, G3,G4").genes) == ["G1", "G3", "G4"]
-    model = rg.fit(table, regulators="G1,G2,G3", targets="G4")
+        fit(table)
+    assert sorted(fit(table, genes="g1, G3,G4").genes) == ["G1", "G3", "G4"]
+    model = fit(table, regulators="G1,G2,G3", targets="G4")
     assert len(model.genes) == 4 and set(model.edges["target"]) <= {"G4"}
     with pytest.raises(rg.InputError, match=r"no gene named G11. Did you mean G1"):
-        rg.fit(table, genes=["G11", "G2"])
+        fit(table, genes=["G11", "G2"])
 
 
 def test_a_held_out_series_is_predicted_and_never_seen(table):
-    model = rg.fit(table, hold_out="3")
+    model = fit(table, hold_out="3")
     error, no_change = model.held_out.loc["3"]
     assert error < 0.1 * no_change and len(model.courses) == 7
     table.loc[table["series"] == 3, "G1"] *= 3
-    assert np.array_equal(rg.fit(table, hold_out="3").g, model.g)
+    assert np.array_equal(fit(table, hold_out="3").g, model.g)
 
 
 def test_a_held_out_perturbation_is_predicted_and_never_seen(table, network):
@@ -66,11 +69,11 @@ def test_a_held_out_perturbation_is_predicted_and_never_seen(table, network):
         network.gold["regulator"].mode()[0],
     )
     knockdowns.insert(0, "knockdown", network.genes)
-    model = rg.fit(table, knockdowns=knockdowns, hold_out=hub)
+    model = fit(table, knockdowns=knockdowns, hold_out=hub)
     error, no_change = model.held_out.loc[hub]
     assert error < 0.2 * no_change
     others = knockdowns[knockdowns["knockdown"] != hub]
-    np.testing.assert_allclose(rg.fit(table, knockdowns=others).g, model.g, atol=1e-5)
+    np.testing.assert_allclose(fit(table, knockdowns=others).g, model.g, atol=1e-5)
 
 
 @pytest.mark.parametrize(
@@ -86,22 +89,22 @@ def test_a_held_out_perturbation_is_predicted_and_never_seen(table, network):
 )
 def test_a_bad_option_is_named(table, options, message):
     with pytest.raises(rg.InputError, match=message):
-        rg.fit(table, **options)
+        fit(table, **options)
 
 
 def test_log_levels_give_the_linear_model_and_log_ratios_are_refused(table, network):
     genes = list(network.genes)
     logs = table.assign(**np.log2(table[genes] * 256))
-    expected = rg.fit(table).simulate(steady_state=True) * 256
+    expected = fit(table).simulate(steady_state=True) * 256
     np.testing.assert_allclose(
-        rg.fit(logs, scale="log2").simulate(steady_state=True), expected, rtol=0.01
+        fit(logs, scale="log2").simulate(steady_state=True), expected, rtol=0.01
     )
     with pytest.raises(rg.InputError, match="log ratios"):
-        rg.fit(table.assign(**np.log2(table[genes])), scale="log2")
+        fit(table.assign(**np.log2(table[genes])), scale="log2")
 
 
 def test_bands_hold_the_truth_and_are_narrow(table, network):
-    band = rg.fit(table, resamples=12).bands(knockdown="G1", steady_state=True).set_index("gene")
+    band = fit(table, resamples=12).bands(knockdown="G1", steady_state=True).set_index("gene")
     low, high = band.loc[list(network.genes), ["low", "high"]].to_numpy().T
     truth = network.kinetics.steady_state(1, [0.5, 1, 1, 1, 1, 1])
     assert ((low <= truth) & (truth <= high)).sum() >= 5

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,12 +7,14 @@ import pytest
 import regulode as rg
 from regulode._core import Control
 from regulode.methods.stepwise import Options
-from regulode.methods.stepwise.coupled import linearise, simulate
+from regulode.methods.stepwise.joint.coupled import linearise, simulate
 from regulode.methods.stepwise.search_space import Search
 from regulode.methods.stepwise.selection import run_round
-from regulode.model import Kinetics, Stimulus
+from regulode.model import Candidates, Kinetics, Stimulus
 from regulode.parallel import Runner
 from regulode.synthetic.ssystem import power_law_network, power_law_series
+
+fit = partial(rg.fit, validate=False)
 
 GENES = list("ABCDE")
 
@@ -42,7 +46,7 @@ def knockouts(kinetics):
 
 def test_exact_data_gives_the_plain_system_back(orders):
     network = power_law_network(12, seed=40)
-    model = rg.fit(power_law_series(network).expression)
+    model = fit(power_law_series(network).expression)
     truth, at = network.kinetics, [network.genes.index(gene) for gene in model.genes]
     assert ((orders(model, network.genes) != 0) == (truth.g != 0)).all()
     np.testing.assert_allclose(orders(model, network.genes), truth.g, atol=0.01)
@@ -54,7 +58,7 @@ def test_exact_data_gives_the_plain_system_back(orders):
 
 def test_noisy_data_gives_nearly_every_edge():
     network = power_law_network(12, seed=42)
-    model = rg.fit(power_law_series(network, series=20, noise=0.1).expression)
+    model = fit(power_law_series(network, series=20, noise=0.1).expression)
     assert rg.score(model.edges, network.gold, all_pairs=True, cutoff=1e-9).f_score > 0.93
     assert model.coupled_error < 0.12
 
@@ -62,11 +66,11 @@ def test_noisy_data_gives_nearly_every_edge():
 def test_unrelated_genes_get_next_to_no_edges():
     values = np.random.default_rng(0).lognormal(0, 0.2, (110, 10))
     table = pd.DataFrame(values, columns=list("ABCDEFGHIJ")).assign(time=np.tile(range(11), 10))
-    assert len(rg.fit(table).edges) <= 1
+    assert len(fit(table).edges) <= 1
 
 
 def test_the_order_of_genes_and_the_threads_change_nothing(table):
-    first, second = rg.fit(table, threads=1), rg.fit(table.iloc[:, ::-1], threads=2)
+    first, second = fit(table, threads=1), fit(table.iloc[:, ::-1], threads=2)
     assert np.array_equal(first.g, second.g) and np.array_equal(first.alpha, second.alpha)
 
 
@@ -74,7 +78,7 @@ def test_a_model_is_in_the_users_units(table, network):
     genes, units = list(network.genes), np.array([1e-3, 1, 5e4, 20, 0.1, 300])
     other = table.assign(time=table["time"] * 60)
     other[genes] *= units
-    first, second = (rg.fit(each, scale="linear").simulate("G2") for each in (table, other))
+    first, second = (fit(each, scale="linear").simulate("G2") for each in (table, other))
     np.testing.assert_allclose(second["time"], first["time"] * 60)
     np.testing.assert_allclose(second[genes], first[genes] * units, rtol=0.01)
 
@@ -84,20 +88,20 @@ def test_gaps_uneven_times_and_zeros_are_fitted(network, orders):
     table = power_law_series(network, series=12, times=times, noise=0.02).expression
     table.loc[[3, 9, 40], "G1"], table.loc[18:26, "G3"] = np.nan, np.nan
     table["rare"] = np.where(np.arange(len(table)) % 3, 0.5, 0)
-    model = rg.fit(table.drop(index=[52, 53]), scale="linear")
+    model = fit(table.drop(index=[52, 53]), scale="linear")
     np.testing.assert_allclose(orders(model, network.genes), network.kinetics.g, atol=0.25)
     assert np.isfinite(model.simulate("rare", steady_state=True)).all(axis=None)
 
 
 def test_single_knockouts_predict_the_doubles_of_a_saturating_system():
     truth = saturating()
-    model = rg.fit(courses(truth), knockouts=knockouts(truth), scale="linear")
+    model = fit(courses(truth), knockouts=knockouts(truth), scale="linear")
     assert np.isfinite(model.kinetics.ceiling).sum() == 3
     for pair in "AB", "AC", "BD":
         expected = truth.steady_state(1, [gene not in pair for gene in GENES])
         found = model.simulate(list(pair), steady_state=True)[GENES].iloc[0]
         np.testing.assert_allclose(found, expected, atol=0.12)
-    plain = rg.fit(courses(truth), scale="linear", saturation=False).kinetics
+    plain = fit(courses(truth), scale="linear", saturation=False).kinetics
     assert not plain.basal.any() and np.isinf(plain.ceiling).all()
 
 
@@ -108,7 +112,7 @@ def test_a_treatment_is_found_and_kept_out_of_the_untreated_model():
     table = measured(np.repeat(np.vstack(runs), 3, axis=0), noise=0.02)
     table["time"], table["condition"] = np.repeat([*times] * 2, 3), np.repeat(["z", "drug"], 24)
     edges = pd.DataFrame({"regulator": list("ABCD"), "target": list("CCDE")})
-    model = rg.fit(table, edges=edges, scale="linear")
+    model = fit(table, edges=edges, scale="linear")
     for course, run in (None, runs[0]), ("drug", runs[1]):
         found = model.simulate(course=course, until=8)[GENES].iloc[-1]
         np.testing.assert_allclose(found, run[-1], rtol=0.1)
@@ -116,17 +120,20 @@ def test_a_treatment_is_found_and_kept_out_of_the_untreated_model():
 
 def test_refining_lowers_the_coupled_error():
     table = power_law_series(power_law_network(10, mirnas=2, seed=3), noise=0.05).expression
-    assert rg.fit(table).coupled_error < 0.98 * rg.fit(table, refine=False).coupled_error
+    assert fit(table).coupled_error < 0.98 * fit(table, refine=False).coupled_error
 
 
 def test_the_linearisation_agrees_with_differences_of_the_simulation():
     truth = saturating()
     study = rg.read(courses(truth, series=3), knockouts=knockouts(truth), scale="linear")
-    search, control = Search.of(study, (1 - np.eye(5)) / 2, Options()), Control(1)
+    search, control = (
+        Search.of(study, Candidates(*[(1 - np.eye(5)) / 4] * 2), Options()),
+        Control(1),
+    )
     with Runner(1) as runner:
         found = run_round(search, None, runner)
     run = simulate(search, found, None, control)
-    linear = linearise(search, found, run.levels, np.ones_like(run.levels))
+    linear = linearise(search, found, run, np.ones_like(run.levels))
     used = np.isfinite(found.values)
     change = 1e-4 * np.random.default_rng(0).random(used.sum())
     found.values[used] += change
@@ -141,11 +148,11 @@ def test_genes_that_explain_each_other_still_give_a_sound_system():
     peaks = np.array([1.5, 1.8, 2.1, 2.4, 2.7])
     wave = times[:, None] / peaks * np.exp(1 - times[:, None] / peaks)
     table = measured(1 + 30 * wave**2, noise=0.1)
-    model = rg.fit(table.assign(time=times, condition=np.repeat(["a", "b"], 18)), scale="linear")
+    model = fit(table.assign(time=times, condition=np.repeat(["a", "b"], 18)), scale="linear")
     assert model.coupled_error < 0.3
     assert (model.simulate(steady_state=True) < 30).all(axis=None)
 
 
 def test_too_few_times_are_refused(table):
     with pytest.raises(rg.InputError, match=r"3 intervals.*needs 4"):
-        rg.fit(table[:4])
+        fit(table[:4])

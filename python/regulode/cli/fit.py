@@ -23,10 +23,13 @@ def _switch(name: str, text: str) -> Callable[[Command], Command]:
 @click.option(
     "--method", type=click.Choice(FIT_METHODS), default=DEFAULT_FIT_METHOD, show_default=True
 )
-@click.option("--edges", metavar="FILE", help="The edges that the model may use, as from infer.")
+@click.option("--edges", metavar="FILE", help="The edges that the model may use. Signs are kept.")
 @click.option("--genes", metavar="FILE|A,B", help="The genes to model. Default: all.")
 @click.option("--candidates", type=int, help="Best-ranked regulators tried per gene. Default: 20.")
 @click.option("--hold-out", metavar="NAMES", help="Courses, conditions or knockouts to predict.")
+@click.option(
+    "--validate/--no-validate", default=None, help="Test each gene on unseen data. Default: on."
+)
 @click.option("--resamples", type=int, help="Refits to keep, for simulate --bands. Try 30.")
 @running_options
 @click.option("--max-regulators", type=int, help="stepwise: most regulators of a gene.")
@@ -35,6 +38,7 @@ def _switch(name: str, text: str) -> Callable[[Command], Command]:
 @click.option("--rounds", type=int, help="stepwise: rounds of the search.")
 @_switch("saturation", "allow a basal level and a ceiling of production.")
 @_switch("stimuli", "let treatments act on genes directly.")
+@_switch("self-regulation", "let a gene regulate itself where the data needs it.")
 @_switch("refine", "end by fitting all genes together.")
 @evolution_options
 def fit(output: str, **options: Any) -> None:

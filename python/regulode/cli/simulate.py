@@ -58,7 +58,7 @@ def simulate(
         raise InputError("--level is the width of --bands. Give --bands FILE too.")
     from regulode.api.saved_model import SSystem
     from regulode.io.writers import write_table
-    from regulode.model.predict import LEVEL
+    from regulode.model.predict import LEVEL, remarks
     from regulode.model.scenario import listed
 
     model = SSystem.load(model_file)
@@ -78,6 +78,8 @@ def simulate(
         tables = {output: model.simulate(**given)}
         if bands:
             tables[bands] = model.bands(**given, level=LEVEL if level is None else level)
+    for line in remarks(model, tables[output], screen is not None):
+        note(line)
     for path, table in tables.items():
         write_table(table, path)
         note(f"Wrote {path}.")

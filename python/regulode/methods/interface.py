@@ -9,10 +9,9 @@ from regulode.methods.tables import Cost, Inference, Numbers
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-    from regulode.model import Fit
+    from regulode.model import Candidates, Fit
     from regulode.parallel import Runner
     from regulode.study import Question, Study
-    from regulode.types import Floats
 
 Options = TypeVar("Options", bound="DataclassInstance")
 
@@ -56,5 +55,9 @@ class InferenceMethod(Method[Options]):
 class FitMethod(Method[Options]):
     """A way to fit a differential equation to every gene."""
 
-    fit: "Callable[[Study, Floats, Options, Runner, int], Fit]"
-    """Takes the study, the candidate edges as targets x regulators, the options and a seed."""
+    fit: "Callable[[Study, Candidates, Options, Runner, int], Fit]"
+    """Takes the study, the candidate edges, the options, a runner and a seed."""
+    uses_prior: bool = False
+    """Whether it weighs candidates by their probabilities, and not only allows them."""
+    fits_treatments: Callable[[Options], bool] = lambda _: False
+    """Tells whether, with these options, a course may have direct effects of its own."""

@@ -1,7 +1,16 @@
 """The ODE model that `fit` gives: its equations, its fit and its predictions."""
 
-from regulode.model.evidence import Fit, Observed, Refit
+from regulode.model.evidence import Candidates, Fit, Observed, Refit
 from regulode.model.kinetics import Kinetics, SimulationError, Stimulus
 from regulode.model.simulator import Model
 
-__all__ = ["Fit", "Kinetics", "Model", "Observed", "Refit", "SimulationError", "Stimulus"]
+__all__ = [
+    "Candidates",
+    "Fit",
+    "Kinetics",
+    "Model",
+    "Observed",
+    "Refit",
+    "SimulationError",
+    "Stimulus",
+]

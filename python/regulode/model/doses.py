@@ -1,9 +1,8 @@
-"""The experiments of a study, in a model's terms."""
+"""The perturbations of a study, as factors on the production of a model's genes."""
 
 import numpy as np
 
-from regulode.study import Course, Study
-from regulode.study.means import mean_of
+from regulode.study import Course, Perturbation, Study
 from regulode.types import Floats, Indices
 
 
@@ -19,11 +18,19 @@ def sample_factors(study: Study, samples: Indices) -> Floats:
 
 
 def course_factors(study: Study, course: Course) -> Floats:
-    """Those of a course's last sample: its first may be a baseline that it shares."""
+    """Return the factors of a course's last sample, as its first may be a shared baseline."""
     factors: Floats = sample_factors(study, course.samples[-1][:1])[0]
     return factors
 
 
-def course_means(study: Study, course: Course) -> Floats:
-    """Times x genes: the mean of the replicates."""
-    return np.array([mean_of(study.values[rows]) for rows in course.samples])
+def outside_perturbations(study: Study) -> list[tuple[Perturbation, ...]]:
+    """For each sample, its perturbations of genes that the study lacks.
+
+    One that every sample has is the genetic background, and does not count.
+    """
+    background = set.intersection(*map(set, study.perturbations))
+    genes = set(study.genes)
+    return [
+        tuple(each for each in changes if each.gene not in genes and each not in background)
+        for changes in study.perturbations
+    ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from regulode.model.fitted import FittedSystem
 from regulode.model.kinetics import Stimulus
+from regulode.model.reliability import headline
 from regulode.study.names import counted
 from regulode.types import Floats
 
@@ -26,19 +27,24 @@ def equation(model: FittedSystem, gene: int) -> str:
 
 
 def summary(model: FittedSystem) -> str:
-    """The equations with each gene's fit, then the errors of the whole."""
+    """Give the verdict, the equations with each gene's fit, and the errors of the whole."""
     unit = f", time in {model.time_unit}" if model.time_unit else ""
     size = counted(len(model.genes), "gene") + " and " + counted(len(model.edges), "regulation")
     lines = [f"S-System of {size}{unit}"]
+    if model.quality is not None or model.validation is not None:
+        lines.insert(0, headline(model.validation))
+    verdicts = None if model.validation is None else model.validation.genes["verdict"]
     shared = model.shared_stimuli
     shown = range(min(len(model.genes), MOST_SHOWN))
     if model.quality is not None:
-        lines.append(f"{'error':>7} {'R2':>5}")
+        lines.append(f"{'verdict':>8} " * (verdicts is not None) + f"{'error':>7} {'R2':>5}")
     for gene in shown:
         fit = ""
         if model.quality is not None:
             row = model.quality.iloc[gene]
             fit = f"{row['error']:7.1%} {row['r2']:5.2f}"
+        if verdicts is not None:
+            fit = f"{verdicts.iloc[gene]:>8} {fit}"
         lines.append(f"{fit}  {equation(model, gene)}")
     if len(shown) < len(model.genes):
         lines.append(f"  and {len(model.genes) - len(shown):,} more genes")

@@ -3,17 +3,39 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from regulode.model.kinetics import Kinetics, Stimulus
-from regulode.types import Floats
+from regulode.types import Array, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The prior probability that each edge activates, and that it represses.
+
+    Both are ``[target][regulator]``, with self-regulation on the diagonal. A probability of 0
+    rules that sign out.
+    """
+
+    activation: Floats
+    repression: Floats
+
+    @property
+    def probability(self) -> Floats:
+        """The prior probability of each edge, whatever its sign."""
+        return self.activation + self.repression
+
+    @property
+    def sign(self) -> Array:
+        """The only sign that each edge may have, or 0 if it may have either or is ruled out."""
+        return (self.activation > 0).astype(np.int8) - (self.repression > 0)
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The result of ``fit(study, candidates, options, runner, seed)`` in a method's module.
+    """What a method of fitting gives.
 
-    ``candidates`` holds each edge's prior probability, ``[target][regulator]``, and 0 for an
-    edge that is ruled out. Genes are in the study's order, and levels on a linear scale in the
-    study's units.
+    Genes are in the study's order, and levels on a linear scale in the study's units.
     """
 
     kinetics: Kinetics
@@ -21,9 +43,13 @@ class Fit:
     """For each course of the study, times x genes: each gene simulated alone, with its regulators
     taken from the data. The first row is the state from which the course starts."""
     stimuli: tuple[tuple[Stimulus, ...], ...] = ()
-    """For each course, if the method looks for them."""
+    """The direct effects of each course's treatment, if the method looks for them."""
     steady: Floats | None = None
     """Steady-state samples x genes, fitted like `courses`, if the method uses them."""
+    contradicted: tuple[tuple[int, int], ...] = ()
+    """Each (target, regulator) whose given sign is the opposite of what the data suggests."""
+    findings: Mapping[str, int] = field(default_factory=dict)
+    """What the method learned of the study, for the record of the run."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +58,7 @@ class Refit:
 
     kinetics: Kinetics
     stimuli: tuple[tuple[Stimulus, ...], ...] = ()
-    """As in `Fit`."""
+    """The direct effects of each course's treatment, as in `Fit`."""
 
 
 @dataclass(frozen=True, eq=False)

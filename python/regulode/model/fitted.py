@@ -9,6 +9,7 @@ import pandas as pd
 
 from regulode.model.evidence import Observed, Refit
 from regulode.model.kinetics import Kinetics, Stimuli, common_stimuli
+from regulode.model.reliability import Validation
 from regulode.types import Floats
 
 
@@ -35,6 +36,10 @@ class FittedSystem:
     """Refits on resampled data, from which `bands` come."""
     record: Mapping[str, Any] = field(default_factory=dict)
     """How it was made (version, method, seed, options, notes), as plain JSON values."""
+    validation: Validation | None = None
+    """Which genes it predicts in data that it has not seen, or None if it was not tested."""
+    contradicted: tuple[tuple[str, str], ...] = ()
+    """Each (regulator, target) that was given with a sign, where the data suggests the other."""
 
     @property
     def alpha(self) -> Floats:

@@ -60,6 +60,14 @@ class Nudging(NamedTuple):
     gains: Floats
 
 
+class _Course(NamedTuple):
+    """How the kernel follows a trajectory."""
+
+    times: list[float]
+    nudging: Nudging | None
+    tolerance: float
+
+
 class Kinetics:
     """For each gene i, with ``u`` the factor that a perturbation puts on its production::
 
@@ -113,8 +121,12 @@ class Kinetics:
         stimuli: Sequence[Stimulus] = (),
         control: Control | None = None,
         nudging: Nudging | None = None,
+        tolerance: float = 1e-7,
     ) -> Floats:
-        """Times x genes, from ``start`` at the first of ``times``, which increase."""
+        """Solve for times x genes, from ``start`` at the first of ``times``, which increase.
+
+        ``tolerance`` bounds the relative error of each step.
+        """
         elapsed = np.asarray(times, dtype=float)
         elapsed = elapsed - elapsed[0]
         ends = sorted({0.0, elapsed[-1], *(s.until for s in stimuli if s.until < elapsed[-1])})
@@ -123,12 +135,13 @@ class Kinetics:
         if nudging:
             anchors, gains = np.zeros((2, len(stops), len(self)))
             anchors[asked], gains[asked] = nudging
-        levels = self._run(start, factors, [0.0], (), control)
+        levels = self._run(start, factors, _Course([0.0], None, tolerance), (), control)
         for begin, end in pairwise(ends):
             within = (begin <= stops) & (stops <= end)
             acting = [stimulus for stimulus in stimuli if stimulus.until >= end]
             nudges = Nudging(anchors[within], gains[within]) if nudging else None
-            later = self._run(levels[-1], factors, stops[within].tolist(), acting, control, nudges)
+            course = _Course(stops[within].tolist(), nudges, tolerance)
+            later = self._run(levels[-1], factors, course, acting, control)
             levels = np.vstack([levels, later[1:]])
         return np.asarray(levels[asked])
 
@@ -148,17 +161,14 @@ class Kinetics:
         self,
         start: ArrayLike,
         factors: ArrayLike,
-        times: list[float] | None,
+        course: _Course | None,
         stimuli: Sequence[Stimulus],
         control: Control | None,
-        nudging: Nudging | None = None,
     ) -> Floats:
         first, scaling = (np.full(len(self), v, dtype=float).tolist() for v in (start, factors))
         pushes = [(stimulus.gene, stimulus.factor) for stimulus in stimuli]
         system = self._system.stimulated(pushes) if pushes else self._system
-        levels, failure = system.run(
-            start=first, factors=scaling, times=times, nudging=nudging, control=control
-        )
+        levels, failure = system.run(start=first, factors=scaling, course=course, control=control)
         if failure:
             raise SimulationError(*failure)
         return np.reshape(levels, (-1, len(self)))

@@ -1,5 +1,7 @@
 """A model's predictions as tables: trajectories, steady states, bands and the knockout screen."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -7,14 +9,17 @@ from regulode._core import Control
 from regulode.errors import InputError, require
 from regulode.model.fitted import FittedSystem
 from regulode.model.kinetics import Kinetics, SimulationError, Stimuli
+from regulode.model.reliability import headline, verdict_on
 from regulode.model.scenario import Genes, Scenario, listed, positions
 from regulode.notes import note
 from regulode.parallel import Block, Result, Runner
-from regulode.types import Floats, Indices
+from regulode.study.names import some
+from regulode.types import Flags, Floats, Indices
 
 POINTS = 101
 LEVEL = 0.9
 MOST_VALUES = 50_000_000
+_FAR = 10
 _OUTCOMES = ("steady", "diverges", "oscillates", "drifts")
 _LOWEST_SHARE = 2.0**-10
 """A gene counts as no lower than this share of its usual level, a log2 fold change of -10."""
@@ -39,6 +44,8 @@ def simulate(model: FittedSystem, scenario: Scenario, times: Floats | None) -> p
     table = pd.DataFrame(_levels(model, scenario, times), columns=list(model.genes))
     if times is not None:
         table.insert(0, "time", times, allow_duplicates=True)
+    if model.validation is not None:
+        table.attrs["verdict"] = model.validation.genes["verdict"].to_dict()
     return table
 
 
@@ -75,6 +82,8 @@ def bands(
     table["high"] = np.maximum(high, 2 * values - low).ravel()
     if times is not None:
         table.insert(0, "time", np.repeat(times, len(model.genes)))
+    if model.validation is not None:
+        table["verdict"] = np.tile(model.validation.genes["verdict"], len(values))
     return table
 
 
@@ -83,23 +92,30 @@ def screen(
 ) -> pd.DataFrame:
     chosen = positions(listed(genes, model.genes), model.genes)
     usual = _levels(model, scenario, None)[0]
-    data = model.kinetics, _stimuli(model, scenario), scenario.factors, usual, chosen
+    passed = np.isin(model.genes, [] if model.validation is None else model.validation.passed)
+    data = model.kinetics, _stimuli(model, scenario), scenario.factors, usual, chosen, passed
     with Runner(threads) as runner:
         found = runner.round("Knockouts", _knock_out, data, model.genes, 16)
     outcomes = np.array(_OUTCOMES)[found["outcome"]]
     ranked = pd.DataFrame({"knockout": model.genes, "effect": found["effect"], "outcome": outcomes})
     changes = pd.DataFrame(found["changes"], columns=[model.genes[gene] for gene in chosen])
+    if model.validation is not None:
+        changes.insert(len(chosen), "validated", found["validated"], allow_duplicates=True)
     order = ranked.sort_values("effect", ascending=False, kind="stable").index
     return pd.concat([ranked, changes], axis=1).loc[order].reset_index(drop=True)
 
 
 def _knock_out(
-    data: tuple[Kinetics, Stimuli, Floats, Floats, Indices], _: None, block: Block, control: Control
+    data: tuple[Kinetics, Stimuli, Floats, Floats, Indices, Flags],
+    _: None,
+    block: Block,
+    control: Control,
 ) -> Result:
-    kinetics, stimuli, factors, usual, chosen = data
+    kinetics, stimuli, factors, usual, chosen, passed = data
     genes = np.arange(len(kinetics))
     lowest = _LOWEST_SHARE * np.where(usual > 0, usual, kinetics.unit)
     outcome, effect = np.zeros(len(block), dtype=np.int8), np.full(len(block), np.nan)
+    validated = np.full(len(block), np.nan)
     changes = np.full((len(block), len(chosen)), np.nan)
     for row, gene in enumerate(block):
         try:
@@ -108,11 +124,14 @@ def _knock_out(
             outcome[row] = _OUTCOMES.index(error.kind)
         else:
             change = np.log2(np.maximum(levels, lowest) / np.maximum(usual, lowest)).round(6) + 0.0
-            others = change[np.setdiff1d(chosen, gene) if len(chosen) else genes != gene]
+            judged = np.setdiff1d(chosen if len(chosen) else genes, gene)
+            others = change[judged]
+            if others.any():
+                validated[row] = np.round(others**2 @ passed[judged] / (others @ others), 6)
             effect[row] = np.sqrt(np.mean(others**2)) if len(others) else 0.0
             changes[row] = change[chosen]
         control.advance(1)
-    return {"outcome": outcome, "effect": effect, "changes": changes}
+    return {"outcome": outcome, "effect": effect, "changes": changes, "validated": validated}
 
 
 def _levels(model: FittedSystem, scenario: Scenario, times: Floats | None) -> Floats:
@@ -133,3 +152,24 @@ def _solve(
     if times is None:
         return kinetics.steady_state(start, scenario.factors, stimuli)[None]
     return kinetics.trajectory(start, times, scenario.factors, stimuli)
+
+
+def remarks(model: FittedSystem, table: pd.DataFrame, is_screen: bool) -> Iterator[str]:
+    """Say how far a table from `simulate` or `screen` can be relied on."""
+    yield headline(model.validation)
+    tested = model.validation is not None and bool(model.validation.passed)
+    if is_screen:
+        if tested:
+            yield "The column validated is the share of each effect that falls on those genes."
+        return
+    levels = table.to_numpy()[:, -len(model.genes) :]
+    if tested:
+        lowest = _LOWEST_SHARE * model.kinetics.unit
+        moves = abs(np.log((levels + lowest) / (model.start + lowest))).max(axis=0)
+        moves[~levels.any(axis=0)] = 0
+        most_moved = [model.genes[i] for i in np.argsort(-moves, kind="stable") if moves[i]]
+        yield verdict_on(model.validation, most_moved or model.genes)
+    if model.courses:
+        highest = np.fmax.reduce(np.vstack([course.levels for course in model.courses]))
+        if far := [model.genes[i] for i in np.flatnonzero(levels.max(axis=0) > _FAR * highest)]:
+            yield f"Over {_FAR} times above anything in the time courses, so a guess: {some(far)}."

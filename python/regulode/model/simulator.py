@@ -44,6 +44,7 @@ class Model(FittedSystem):
         ``overexpress`` doubles it, unless a factor is given: ``knockdown={"GAL4": 0.2}``.
         ``course`` names a time course whose first state and treatment to take. ``start`` is
         ``"steady"`` for the unperturbed steady state, or levels by gene.
+        The table's ``attrs["verdict"]`` repeats each gene's verdict from `validation`.
         Raises `SimulationError` if the model diverges or never comes to rest.
         """
         scenario = Scenario.of(self, knockout, knockdown, overexpress, course, start)
@@ -82,7 +83,8 @@ class Model(FittedSystem):
 
         ``effect`` is the root mean square of the log2 fold changes, the knocked-out gene aside.
         Each of ``genes`` has a column of its own log2 fold change. Where ``outcome`` is not
-        ``steady`` there is no steady state, and the figures are missing. The other options
+        ``steady`` there is no steady state, and the figures are missing. ``validated`` is the share
+        of the effect that falls on genes which passed `validation`. The other options
         set the background, as in `simulate`.
         """
         scenario = Scenario.of(self, knockout, knockdown, overexpress, course, start)

@@ -39,6 +39,14 @@ struct Nudges<'py> {
     gains: PyReadonlyArray2<'py, f64>,
 }
 
+/// How a trajectory is followed.
+#[derive(FromPyObject)]
+struct Course<'py> {
+    times: Vec<f64>,
+    nudging: Option<Nudges<'py>>,
+    tolerance: f64,
+}
+
 #[pyclass(frozen, module = "regulode._core")]
 pub struct CoupledSystem(System);
 
@@ -76,30 +84,32 @@ impl CoupledSystem {
         Self(self.0.stimulated(&stimuli))
     }
 
-    /// Levels at each of `times`, row by row, or with no times the steady state.
-    #[pyo3(signature = (*, start, factors, times, nudging, control))]
+    /// Levels at each time of `course`, row by row, or with no course the steady state.
+    #[pyo3(signature = (*, start, factors, course, control))]
     fn run<'py>(
         &self,
         py: Python<'py>,
         start: Vec<f64>,
         factors: Vec<f64>,
-        times: Option<Vec<f64>>,
-        nudging: Option<Nudges<'py>>,
+        course: Option<Course<'py>>,
         control: Option<&Control>,
     ) -> PyResult<Levels<'py>> {
         let size = self.0.genes().len();
         for (name, found) in [("start", start.len()), ("factors", factors.len())] {
             require(found == size, name, format!("of length {size}"), found).map_err(to_python)?;
         }
-        let nudging = match &nudging {
+        let nudging = match course.as_ref().and_then(|course| course.nudging.as_ref()) {
             Some(given) => Some(Nudging {
                 anchors: given.anchors.row_major()?,
                 gains: given.gains.row_major()?,
             }),
             None => None,
         };
-        let solve = |control: &regulode::Control| match &times {
-            Some(times) => coupled::trajectory(&self.0, &start, &factors, times, nudging, control),
+        let clock = course.as_ref().map(|c| (&c.times, c.tolerance));
+        let solve = |control: &regulode::Control| match clock {
+            Some((times, tolerance)) => coupled::trajectory(
+                &self.0, &start, &factors, times, nudging, tolerance, control,
+            ),
             None => coupled::steady_state(&self.0, &start, &factors, control),
         };
         let outcome = match control {

@@ -3,6 +3,7 @@
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
+use regulode::coupled::Nudging;
 use regulode::stepwise::CONSTANTS;
 use regulode::stepwise::joint::{self, Equation, Penalty, Simulation, Tangent};
 
@@ -57,8 +58,10 @@ impl Linearisation {
         let simulation = Simulation {
             times: &path.times,
             levels: path.levels.row_major()?,
-            gains: path.gains.row_major()?,
-            anchors: path.anchors.row_major()?,
+            nudging: Nudging {
+                gains: path.gains.row_major()?,
+                anchors: path.anchors.row_major()?,
+            },
             doses: path.doses.row_major()?,
             stimuli: path.stimuli.row_major()?,
             weights: path.weights.row_major()?,
@@ -69,7 +72,13 @@ impl Linearisation {
     }
 
     /// How the levels (positions x genes) follow a small change of the unknowns.
-    fn response<'py>(&self, py: Python<'py>, change: Vec<f32>) -> Bound<'py, PyArray2<f32>> {
+    fn response<'py>(&self, change: Vector<'py>) -> Bound<'py, PyArray2<f32>> {
+        let py = change.py();
+        let change: Vec<_> = change
+            .as_array()
+            .iter()
+            .map(|&value| value as f32)
+            .collect();
         let (levels, genes) = (self.0.by_position(self.0.forward(&change)), self.0.genes());
         let shape = (levels.len() / genes, genes);
         Array2::from_shape_fn(shape, |(i, j)| levels[i * genes + j]).into_pyarray(py)
@@ -95,12 +104,5 @@ impl Linearisation {
             joint::joint_step(&self.0, residuals, &penalty, control)
         })?;
         Ok((step.into_pyarray(py), gain))
-    }
-
-    /// Each parameter's posterior variance, as its own gene's levels alone would give it.
-    #[pyo3(signature = (*, precision))]
-    fn variances<'py>(&self, py: Python<'py>, precision: Vec<f64>) -> Output<'py> {
-        py.detach(|| joint::variances(&self.0, &precision))
-            .into_pyarray(py)
     }
 }

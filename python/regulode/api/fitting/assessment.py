@@ -5,10 +5,11 @@ import pandas as pd
 
 from regulode.api.saved_model import SSystem
 from regulode.model import Fit, Observed, SimulationError
-from regulode.model.doses import course_factors, course_means
+from regulode.model.doses import course_factors, outside_perturbations
 from regulode.notes import note
 from regulode.study import Study
-from regulode.study.means import mean_of
+from regulode.study.means import mean_of, replicate_means
+from regulode.study.names import counted, some
 from regulode.types import Floats
 
 MOST_KEPT_VALUES = 200_000
@@ -17,9 +18,12 @@ _POOR_R2 = 0.3
 
 
 def assess(study: Study, fit: Fit) -> SSystem:
-    means = [course_means(study, course) for course in study.courses]
+    means = [replicate_means(study.values, course.samples) for course in study.courses]
     courses = _observed(study, fit, means)
-    start = mean_of(np.array([levels[0] for levels in means]))
+    outside = outside_perturbations(study)
+    firsts = np.array([levels[0] for levels in means])
+    wild = [not outside[course.samples[0][0]] for course in study.courses]
+    start = mean_of(firsts[wild] if any(wild) else firsts)
     start = np.maximum(np.where(np.isnan(start), mean_of(study.values), start), 0)
     model = SSystem(
         genes=study.genes,
@@ -29,6 +33,7 @@ def assess(study: Study, fit: Fit) -> SSystem:
         time_unit=study.time_unit,
         quality=_quality(study, fit, np.vstack(means), courses),
         courses=courses,
+        contradicted=tuple((study.genes[j], study.genes[i]) for i, j in fit.contradicted),
     )
     _warn(model)
     return model
@@ -56,7 +61,7 @@ def _observed(study: Study, fit: Fit, means: list[Floats]) -> tuple[Observed, ..
 
 
 def _quality(study: Study, fit: Fit, observed: Floats, kept: tuple[Observed, ...]) -> pd.DataFrame:
-    """Over the time courses, where a gene is not knocked out."""
+    """Measure each gene's fit over the time courses in which it is not knocked out."""
     factors = [course_factors(study, course) for course in study.courses]
     absent = np.repeat(np.array(factors) == 0, [len(c.times) for c in study.courses], axis=0)
     observed = np.where(absent, np.nan, observed)
@@ -82,6 +87,11 @@ def _quality(study: Study, fit: Fit, observed: Floats, kept: tuple[Observed, ...
 
 def _warn(model: SSystem) -> None:
     assert model.quality is not None
+    if pairs := [f"{regulator} -> {target}" for regulator, target in model.contradicted]:
+        note(
+            f"The data suggests the opposite of the given sign for {counted(len(pairs), 'edge')}: "
+            f"{some(pairs, 10)}. The model never reverses a given sign, and does without them."
+        )
     if len(model.genes) > 1 and model.edges.empty:
         note(
             "The data supports no regulation, so a knockout will change no other gene. Give more "

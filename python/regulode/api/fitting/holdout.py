@@ -7,22 +7,22 @@ import pandas as pd
 
 from regulode.errors import InputError
 from regulode.model import Model, SimulationError
-from regulode.model.doses import course_factors, course_means, sample_factors
+from regulode.model.doses import course_factors, sample_factors
 from regulode.model.scenario import Genes, listed
 from regulode.study import Course, Study
-from regulode.study.means import mean_of
+from regulode.study.means import mean_of, replicate_means
 from regulode.study.names import match_names, some
 from regulode.types import Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
 class Held:
-    """All that one name stands for."""
+    """The courses and the steady states that one name stands for."""
 
     name: str
     courses: tuple[int, ...]
     steady: Indices
-    """Samples."""
+    """The rows of the steady states."""
 
 
 def choose(study: Study, names: Genes) -> list[Held]:
@@ -35,7 +35,7 @@ def choose(study: Study, names: Genes) -> list[Held]:
 
 
 def without(study: Study, held: list[Held]) -> Study:
-    """A baseline that a remaining course shares stays in."""
+    """Remove the ``held`` experiments. A baseline that a remaining course shares stays in."""
     if not held:
         return study
     dropped = {course for each in held for course in each.courses}
@@ -86,7 +86,7 @@ def errors(model: Model, study: Study, held: list[Held]) -> pd.DataFrame:
 
 def _course_trial(model: Model, study: Study, course: Course) -> tuple[Floats, Floats, Floats]:
     """What was observed after the first time, the prediction, and no change."""
-    levels, factors = course_means(study, course), course_factors(study, course)
+    levels, factors = replicate_means(study.values, course.samples), course_factors(study, course)
     start = np.maximum(np.where(np.isnan(levels[0]), model.start, levels[0]), 0)
     observed = np.where(factors == 1, levels[1:], np.nan)
     # A treatment is known only from other courses of its condition.

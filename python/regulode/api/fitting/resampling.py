@@ -1,14 +1,12 @@
 """Refits on resampled data: the wild bootstrap, which needs neither replicates nor many courses."""
 
-import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from regulode.model import Fit, Refit
-from regulode.notes import logger, note
+from regulode.notes import note, silenced
 from regulode.study import Study
 from regulode.types import Floats, Indices
 
@@ -31,25 +29,14 @@ def resample(
         random = np.random.default_rng([seed, number])
         signs = random.choice([-1, 1], (blocks.max() + 1, len(study.genes)))[blocks]
         values = np.maximum(fitted + signs * residuals, lowest) ** 2
-        with _unspoken():
+        with silenced():
             found = refit(replace(study, values=values), int(random.integers(2**63)))
         refits.append(Refit(found.kinetics, found.stimuli))
     return tuple(refits)
 
 
-@contextmanager
-def _unspoken() -> Iterator[None]:
-    """A refit's notes would repeat those of the fit."""
-    nothing = logging.Filter("nothing")
-    logger.addFilter(nothing)
-    try:
-        yield
-    finally:
-        logger.removeFilter(nothing)
-
-
 def _fitted(study: Study, fit: Fit) -> Floats:
-    """Samples x genes, NaN for a sample that the method did not use."""
+    """Arrange the fitted levels as samples x genes, with NaN for an unused sample."""
     fitted = np.full(study.values.shape, np.nan)
     if fit.steady is not None:
         fitted[np.isnan(study.times)] = fit.steady

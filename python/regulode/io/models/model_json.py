@@ -13,11 +13,13 @@ from regulode.errors import InputError, require
 from regulode.io.atomic import FilePath, atomic_write
 from regulode.model import Kinetics, Model, Observed, Refit, Stimulus
 from regulode.model.kinetics import nonzero_orders
+from regulode.model.reliability import VERDICTS, Validation
 from regulode.types import Floats
 
 FORMAT_VERSION = 1
 _REMEDY = "Give a model.json that `regulode fit` wrote."
 _QUALITY = ("error", "r2", "coupled_error")
+_VALIDATION = ("error", "baseline_error")
 _HELD_OUT = ("error", "no_change_error")
 
 
@@ -33,6 +35,8 @@ def _fields(model: Model) -> dict[str, Any]:
         "h": _matrix(model.h),
         "quality": _columns(model.quality),
         "held_out": _columns(model.held_out, names="name"),
+        "validation": _validation(model.validation),
+        "contradicted": model.contradicted,
         "courses": [_course(course) for course in model.courses],
         "resamples": [_sparse(refit) for refit in model.resamples],
         "record": dict(model.record),
@@ -113,6 +117,13 @@ def _columns(table: pd.DataFrame | None, names: str = "") -> dict[str, Any] | No
     return {names: list(table.index), **columns} if names else columns
 
 
+def _validation(validation: Validation | None) -> dict[str, Any] | None:
+    if validation is None:
+        return None
+    errors = {name: _plain(validation.genes[name].to_numpy()) for name in _VALIDATION}
+    return {"tested_on": validation.tested_on, "verdict": [*validation.genes["verdict"]], **errors}
+
+
 def _course(course: Observed) -> dict[str, Any]:
     return {
         "name": course.name,
@@ -158,7 +169,16 @@ def _model(fields: Mapping[str, Any]) -> Model:
         held_out=_table(held_out, _HELD_OUT, held_out["name"]) if held_out else None,
         resamples=tuple(_refit(refit, size) for refit in fields.get("resamples", ())),
         record=dict(fields.get("record", {})),
+        validation=_validated(fields["validation"], genes) if fields.get("validation") else None,
+        contradicted=tuple((str(a), str(b)) for a, b in fields.get("contradicted", ())),
     )
+
+
+def _validated(fields: Mapping[str, Any], genes: list[str]) -> Validation:
+    for verdict in fields["verdict"]:
+        require(verdict in VERDICTS, "a verdict", f"one of {', '.join(VERDICTS)}", verdict)
+    table = _table(fields, _VALIDATION, genes).assign(verdict=list(fields["verdict"]))
+    return Validation(str(fields["tested_on"]), table)
 
 
 def _kinetics(fields: Mapping[str, Any], g: Any, h: Any, size: int) -> Kinetics:

@@ -7,7 +7,7 @@ from regulode.methods.iregard.decoupling import ALPHA, BETA, OWN_G, OWN_H, REGUL
 from regulode.methods.iregard.iregard_options import IregardOptions
 from regulode.methods.iregard.searches import Searches, plan, search
 from regulode.methods.tables import Inference
-from regulode.model import Fit, Kinetics
+from regulode.model import Candidates, Fit, Kinetics
 from regulode.parallel import Runner
 from regulode.study import Question, Study
 from regulode.types import Array, Floats
@@ -34,11 +34,13 @@ def infer(question: Question, options: IregardOptions, runner: Runner, seed: int
 
 
 def fit(
-    study: Study, candidates: Floats, options: IregardOptions, runner: Runner, seed: int
+    study: Study, candidates: Candidates, options: IregardOptions, runner: Runner, seed: int
 ) -> Fit:
-    """The S-System of each gene's fittest run. ``candidates`` is ``[target][regulator]``."""
+    """The S-System of each gene's fittest run."""
     genes = np.arange(len(study.genes))
-    searches = plan(study, genes, [np.flatnonzero(row) for row in candidates], options, seed)
+    searches = plan(
+        study, genes, [np.flatnonzero(row) for row in candidates.probability], options, seed
+    )
     parameters, fitness = search(searches, runner)
     best = parameters[genes, fitness.argmin(axis=1)].astype(float)
     g, h = np.diag(best[:, OWN_G]), np.diag(best[:, OWN_H])

@@ -1,8 +1,8 @@
 """The default method of `fit`: a search over each gene's equation, then a refinement of the whole.
 
-docs/methods/stepwise.md describes it. `data` arranges the study, `rounds` runs the search on
-regulators from `smoothing` with the weights of `noise`, and `whole` checks and refines the
-coupled system.
+docs/methods/stepwise.md describes it. `observations` arranges the study, `selection` runs the
+search on regulators from `smoothing` with the weights of `noise`, and `whole` refines the coupled
+system, with `shooting` for one that loses its rhythm or its fates.
 """
 
 from regulode.methods.citations import IREGARD_PAPER
@@ -15,9 +15,11 @@ __all__ = ["STEPWISE", "Options"]
 STEPWISE = FitMethod(
     name="stepwise",
     options=Options,
-    revision=2,
+    revision=3,
     summary="chooses each gene's regulators in a decoupled S-System (as in Chowdhury et al. 2014) "
     "by a stepwise search with Levenberg-Marquardt fits, and then refines the coupled system",
     citations=(IREGARD_PAPER,),
     fit=fit,
+    uses_prior=True,
+    fits_treatments=lambda options: options.stimuli,
 )

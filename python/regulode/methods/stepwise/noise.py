@@ -20,7 +20,8 @@ _FEWEST_EFFECTIVE_ROWS = 40
 """In independent rows. A missing edge also leaves residuals that follow each other, and a small
 study that was discounted for them could never find it."""
 _MOST_INFLATION = 5.0
-_FEWEST_PERTURBATIONS = 5
+_BRANCH_SHIFT = 0.3
+"""The least shift for bins of cells, whose low levels tell how many cells are on, not how much."""
 _GIVING_WAY = (20.0, 0.05)
 """The most inflation of a coupled course, and what its rows then count, since one gene's error
 shows again in all genes downstream."""
@@ -40,6 +41,11 @@ class Noise:
     least_variance: Floats
     """For each gene, how far a better fit may lower the variance of a weighted residual from 1."""
 
+    def squares(self, levels: Floats) -> Floats:
+        """Genes x rows: the weighted squared residuals of ``levels``, or 0 if unobserved."""
+        residuals = self.observed - np.log2(levels + self.shift + 1e-9)
+        return np.asarray(np.nan_to_num(self.weights * residuals**2))
+
     @classmethod
     def first(cls, data: Observations) -> Self:
         """Before any fit, only the replicates bound the variance."""
@@ -54,8 +60,9 @@ class Noise:
     def after(cls, data: Observations, found: Equations) -> Self:
         """From the residuals of each gene's own fit."""
         shift = _best_shift(data, found.curves[:, data.positions])
+        shift = max(shift, _BRANCH_SHIFT * data.branches)
         most = min(max(data.steady.start / _FEWEST_EFFECTIVE_ROWS, 1), _MOST_INFLATION)
-        return cls._of(data, found, found.curves, shift, most)
+        return cls.of(data, found, found.curves, shift, most)
 
     @classmethod
     def together(cls, data: Observations, found: Equations, levels: Floats) -> Self:
@@ -66,9 +73,8 @@ class Noise:
         """
         alone = cls.after(data, found)
         curves = np.where(levels > 0, levels, found.curves)
-        perturbed = data.steady.stop - data.steady.start - len(data.unperturbed)
-        most, share = _GIVING_WAY if perturbed >= _FEWEST_PERTURBATIONS else (1.0, 1.0)
-        drifting = cls._of(data, found, curves, alone.shift, most)
+        most, share = _GIVING_WAY if data.many_perturbations else (1.0, 1.0)
+        drifting = cls.of(data, found, curves, alone.shift, most)
         weights = np.minimum(alone.weights, drifting.weights) * share
         weights[:, data.steady] = alone.weights[:, data.steady]
         # Unperturbed samples may differ by their conditions, which the system cannot follow.
@@ -76,9 +82,10 @@ class Noise:
         return replace(alone, weights=weights)
 
     @classmethod
-    def _of(
+    def of(
         cls, data: Observations, found: Equations, curves: Floats, shift: float, most: float
     ) -> Self:
+        """Estimate the noise about ``curves``, with variances inflated ``most`` times at most."""
         fitted, terms = curves[:, data.positions], np.isfinite(found.values).sum(axis=1)
         observed = _observed(data, shift)
         residuals = np.nan_to_num(observed - np.log2(fitted + shift)) * np.sqrt(data.counts)

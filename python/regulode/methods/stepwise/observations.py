@@ -8,10 +8,12 @@ import numpy as np
 
 from regulode.model.doses import course_factors, sample_factors
 from regulode.study import Study
+from regulode.study.means import summarise_replicates
 from regulode.types import Floats, Indices
 
 PARTS = 4
 """Each interval between samples is cut into this many. Regulators are tabulated at the cuts."""
+_MANY_PERTURBATIONS = 5
 _MOST_STEPS = 4
 _MOST_STRETCH = 8
 """The kernel gives a long interval more steps in proportion, up to this factor."""
@@ -36,13 +38,15 @@ class Observations:
     times: tuple[Floats, ...]
     """For each course, its cuts in that unit, from 0."""
     steps: int
-    """Of RK4, between two cuts."""
+    """The number of RK4 steps between two cuts."""
     courses: tuple[slice, ...]
-    """The rows of each."""
+    """The rows of each course."""
     cuts: tuple[slice, ...]
-    """The positions of each."""
+    """The positions of each course."""
     positions: Indices
-    """Of each row."""
+    """The position of each row."""
+    branches: bool
+    """Whether the courses are branches of pseudotime, each of which ends at rest."""
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -51,7 +55,9 @@ class Observations:
         units[units == 0] = 1
         steady = np.flatnonzero(np.isnan(study.times))
         groups = [rows for course in study.courses for rows in course.samples]
-        levels, counts, spreads = _summarise(values / units, groups + list(steady[:, None]))
+        levels, counts, spreads = summarise_replicates(
+            values / units, groups + list(steady[:, None])
+        )
         doses = np.array(
             [*(course_factors(study, c) for c in study.courses), *sample_factors(study, steady)]
         )
@@ -77,6 +83,7 @@ class Observations:
             courses=_slices(lengths),
             cuts=cuts,
             positions=positions.astype(np.uint32),
+            branches=has_branches(study),
         )
 
     @property
@@ -89,6 +96,12 @@ class Observations:
         """The rows of the steady states in which no gene is perturbed."""
         untouched = (self.doses[:, len(self.courses) :] == 1).all(axis=0)
         return np.asarray(self.steady.start + np.flatnonzero(untouched))
+
+    @property
+    def many_perturbations(self) -> bool:
+        """Whether perturbed steady states are enough to judge the coupled system by."""
+        perturbed: int = self.steady.stop - self.steady.start - len(self.unperturbed)
+        return perturbed >= _MANY_PERTURBATIONS
 
     @property
     def width(self) -> int:
@@ -108,19 +121,15 @@ class Observations:
         return variance
 
     def doses_by_position(self) -> Floats:
-        """Genes x positions."""
+        """Spread `doses` over genes x positions."""
         lengths = [len(moments) for moments in self.times]
         ones = [1] * (self.doses.shape[1] - len(lengths))
         return np.repeat(self.doses, lengths + ones, axis=1)
 
 
-def _summarise(values: Floats, groups: list[Indices]) -> tuple[Floats, Floats, Floats]:
-    sizes = [len(rows) for rows in groups]
-    members, firsts = values[np.concatenate(groups)], np.cumsum([0, *sizes[:-1]])
-    counts = np.add.reduceat(np.isfinite(members).astype(float), firsts)
-    means = np.add.reduceat(np.nan_to_num(members), firsts) / np.where(counts, counts, np.nan)
-    deviations = np.nan_to_num(members - np.repeat(means, sizes, axis=0))
-    return means, counts, np.add.reduceat(deviations**2, firsts)
+def has_branches(study: Study) -> bool:
+    """Tell whether the study's courses are branches of pseudotime."""
+    return study.time_unit == "pseudotime"
 
 
 def _cut(times: Floats) -> Floats:

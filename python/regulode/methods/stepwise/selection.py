@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from regulode._core import Control, search_structures
-from regulode.methods.stepwise import pricing
+from regulode.methods.stepwise import ceilings, pricing
 from regulode.methods.stepwise.noise import Noise
 from regulode.methods.stepwise.observations import Observations
 from regulode.methods.stepwise.search_space import BASAL, SATURATION, Equations, Search
@@ -25,45 +25,46 @@ class _Round:
     """Genes and windows x positions, in log2."""
     costs: Floats
     least_saturation: Floats
-    saturating: bool
+    bounded: bool
     firsts: Floats
     """Genes x attempts x (slots, then courses): where each gene's descents begin."""
     tries: int
 
 
 def run_round(
-    search: Search, last: Equations | None, runner: Runner, unstable: bool = False
+    search: Search, last: Equations | None, runner: Runner, bounded: bool = False
 ) -> Equations:
     """In the second round genes also start again from no terms, in case the first went astray."""
     data, done = search.data, last.rounds if last else 0
-    least: Floats
     if last is None:
-        noise, curves, least = (
-            Noise.first(data),
-            _flat_curves(data),
-            np.zeros(len(search.genes)),
-        )
+        noise, curves, saturating = Noise.first(data), _flat_curves(data), False
     else:
         noise, curves = Noise.after(data, last), last.curves
-        least = pricing.least_saturation(search, last, unstable)
-    saturating = last is not None and pricing.saturates(search, last)
-    levels, floors = _denoised(data, noise, curves), pricing.floors(search, last, noise.shift)
+        saturating = ceilings.saturates(search, last)
+    least: Floats = np.zeros(len(search.genes))
+    if last is not None and (bounded := bounded or last.bounded or saturating):
+        least = ceilings.least_saturation(search, last, saturating)
+    levels, floors = _denoised(data, noise, curves), ceilings.floors(search, last, noise.shift)
 
     attempts = [] if last is None else [(last.values.copy(), last.starts)]
     if done < 2:
         empty = np.full((len(levels), search.slots), np.nan)
-        empty[:, :BASAL] = [prior.mean for prior in search.priors(saturating)[:BASAL]]
+        empty[:, :BASAL] = [prior.mean for prior in search.priors(bounded)[:BASAL]]
         attempts.append((empty, np.maximum(levels[:, [cuts.start for cuts in data.cuts]], 1e-3)))
     for values, _ in attempts:
         values[least > 0, SATURATION] = np.fmax(values[:, SATURATION], least)[least > 0]
-    costs, firsts = pricing.costs(search, last, least > 0), _packed(attempts, noise.shift)
+    costs, firsts = (
+        pricing.costs(search, last, bounded, noise.effective_rows),
+        _packed(attempts, noise.shift),
+    )
     given = _Round(
-        noise, search.input_values(levels, floors), costs, least, saturating, firsts, _TRIES
+        noise, search.input_values(levels, floors), costs, least, bounded, firsts, _TRIES
     )
     models, curves = _run(f"Equations, round {done + 1}", search, given, runner)
     values, starts = np.hsplit(models, [search.slots])
     starts = np.maximum(2**starts - noise.shift, 0)
-    return Equations(values, starts, curves, floors, least, saturating, done + 1)
+    found = Equations(values, starts, curves, floors, least, saturating, done + 1)
+    return ceilings.within_reach(search, found)
 
 
 def with_own_curves(search: Search, found: Equations, runner: Runner) -> Equations:
@@ -74,7 +75,7 @@ def with_own_curves(search: Search, found: Equations, runner: Runner) -> Equatio
         _packed([(found.values, found.starts)], noise.shift),
         np.zeros_like(found.values),
     )
-    given = _Round(noise, inputs, costs, found.least_saturation, found.saturating, firsts, tries=0)
+    given = _Round(noise, inputs, costs, found.least_saturation, found.bounded, firsts, tries=0)
     return replace(found, curves=_run("Checking", search, given, runner)[1])
 
 
@@ -133,7 +134,7 @@ def _search(search: Search, given: _Round, block: Block, control: Control) -> Re
         },
         firsts=own(given.firsts[genes]),
         settings={
-            "priors": search.priors(given.saturating),
+            "priors": search.priors(given.bounded),
             "max_regulators": options.max_regulators,
             "min_order": options.min_order,
             "tries": given.tries,

@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from regulode.methods.stepwise.observations import PARTS, Observations
+from regulode.study.means import fill_gaps
 from regulode.types import Floats
 
 _LENGTHS = (1.5, 3.0, 6.0, 12.0)
@@ -22,7 +23,7 @@ _MAD_TO_DEVIATION = 1.4826
 
 
 def smooth(data: Observations, residuals: Floats, shift: float) -> Floats:
-    """From genes x rows (NaN where unknown) to genes x positions."""
+    """Find the signal, as genes x positions, in residuals that are genes x rows or NaN."""
     signal = np.zeros((len(residuals), data.width))
     noise = _smooth_courses(data, residuals, shift, signal)
     steady = residuals[:, data.steady]
@@ -40,7 +41,7 @@ def _smooth_courses(data: Observations, residuals: Floats, shift: float, signal:
     for course, rows in enumerate(data.courses):
         by_length[rows.stop - rows.start].append(course)
     stacks = {
-        length: np.stack([_filled(residuals[:, data.courses[c]]) for c in courses], axis=1)
+        length: np.stack([fill_gaps(residuals[:, data.courses[c]].T).T for c in courses], axis=1)
         for length, courses in by_length.items()
     }
     squares = np.full((len(residuals), len(_LENGTHS), len(_SIGNAL_TO_NOISE)), 1e-30)
@@ -81,13 +82,3 @@ def _kernel(length: int, scale: float) -> tuple[Floats, Floats, Floats]:
     covariance = (1 + distance + distance**2 / 3) * np.exp(-distance)
     spectrum, basis = np.linalg.eigh(covariance[:, ::PARTS])
     return np.maximum(spectrum, 0), basis, basis.T @ covariance
-
-
-def _filled(course: Floats) -> Floats:
-    """Gaps are bridged by straight lines."""
-    known = np.isfinite(course)
-    filled = np.nan_to_num(course)
-    for gene in np.flatnonzero(known.any(axis=1) & ~known.all(axis=1)):
-        present = np.flatnonzero(known[gene])
-        filled[gene] = np.interp(np.arange(course.shape[1]), present, course[gene, present])
-    return filled

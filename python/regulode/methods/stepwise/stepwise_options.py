@@ -8,7 +8,7 @@ from regulode.errors import require
 @dataclass(frozen=True)
 class Options:
     max_regulators: int = 6
-    """Of one gene."""
+    """The most regulators that one gene may have."""
     min_order: float = 0.05
     """Smaller kinetic orders count as absent."""
     penalty: float = 1.0
@@ -17,9 +17,12 @@ class Options:
     """Whether a gene's production may have a basal level and a ceiling."""
     stimuli: bool = True
     """Whether a course's treatment may act on genes directly."""
+    self_regulation: bool = True
+    """Whether a gene's production may depend on its own level."""
     refine: bool = True
     """Whether to end by fitting all genes together."""
     rounds: int = 4
+    """How many times each gene's search is run, on ever smoother regulators."""
 
     def __post_init__(self) -> None:
         require(self.max_regulators >= 1, "max_regulators", "at least 1", self.max_regulators)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode.methods.stepwise.observations import PARTS, Observations
+from regulode.model.doses import outside_perturbations
 from regulode.study import Study
 from regulode.types import Floats
 
@@ -15,7 +16,7 @@ _MOST = 100
 _LEAST_IN_COMMON = 0.4
 """The share of all change that courses must have in common, for a stimulus that they share."""
 _FEWEST_INTERVALS = 4
-"""For a pulse."""
+"""A course needs this many intervals for a pulse."""
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,26 @@ class Window:
     share: float
 
     def last_cut(self, data: Observations, course: int) -> int:
+        """Find the last cut of ``course`` at which the stimulus is on."""
         intervals = (len(data.times[course]) - 1) // PARTS
         return PARTS * round(self.share * intervals)
 
 
 def windows(study: Study, data: Observations) -> list[Window]:
     """Courses of one condition share their stimuli, if the study has several conditions."""
+    if data.branches:
+        return []  # Nothing is done to the cells of one branch that is not done to the others.
+    outside = outside_perturbations(study)
     conditions = defaultdict(list)
     for index, course in enumerate(study.courses):
-        conditions[course.condition].append(index)
+        conditions[course.condition, outside[course.samples[-1][0]]].append(index)
     groups = [tuple(courses) for courses in conditions.values()]
-    if len(groups) == 1:
-        groups = [(course,) for course in groups[0]]
+    wild = [tuple(courses) for (_, changes), courses in conditions.items() if not changes]
+    if len(groups) == 1 and wild:
+        groups = wild = [(course,) for course in groups[0]]
     # A lasting stimulus needs something to differ from: steady states, or else the calmest group.
-    control = () if np.isnan(study.times).any() else min(groups, key=lambda g: _unrest(data, g))
+    calmest = min(wild, key=lambda group: _unrest(data, group), default=())
+    control = () if np.isnan(study.times).any() else calmest
     lasting = [Window(group, 1.0) for group in groups if group != control]
     everywhere = tuple(range(len(study.courses)))
 
@@ -76,7 +83,7 @@ def _in_step(data: Observations, intervals: int) -> bool:
 
 
 def inputs(data: Observations, found: list[Window]) -> Floats:
-    """Windows x positions."""
+    """Tabulate the windows as inputs, as windows x positions."""
     values = np.zeros((len(found), data.width))
     for row, window in zip(values, found, strict=True):
         for course in window.courses:

@@ -6,7 +6,6 @@ use crate::{Control, Result};
 
 /// A gene has diverged once it is e^25 (7e10) times its unit.
 const DIVERGED: f64 = 25.0;
-const TRAJECTORY_TOLERANCE: f64 = 1e-7;
 const MOST_STEPS_PER_INTERVAL: usize = 100_000;
 const MOST_STEPS_TO_REST: usize = 4_000;
 /// At rest, no log level is further than this from where its own equation balances.
@@ -26,21 +25,29 @@ pub enum Failure {
 pub type Outcome = std::result::Result<Vec<f64>, Failure>;
 
 /// Keeps a trajectory near data: once a time's levels are recorded, each moves a share of the way
-/// to its anchor. Both have a row for each time.
+/// to its anchor, in logs. Both have a row for each time, and anchors are above 0.
 #[derive(Debug, Clone, Copy)]
 pub struct Nudging<'a> {
     pub anchors: &'a [f64],
     pub gains: &'a [f64],
 }
 
+impl Nudging<'_> {
+    /// Where `level` is moved by entry `i`.
+    pub fn moved(&self, i: usize, level: f64) -> f64 {
+        level.powf(1.0 - self.gains[i]) * self.anchors[i].powf(self.gains[i])
+    }
+}
+
 /// Levels at each of `times` (not decreasing), row by row, starting from `start` at the first.
-/// `factors` multiply each gene's production.
+/// `factors` multiply each gene's production, and `tolerance` bounds each step's error in logs.
 pub fn trajectory(
     system: &System,
     start: &[f64],
     factors: &[f64],
     times: &[f64],
     nudging: Option<Nudging>,
+    tolerance: f64,
     control: &Control,
 ) -> Result<Outcome> {
     let present = (0..start.len()).filter(|&i| factors[i] != 0.0).collect();
@@ -57,15 +64,15 @@ pub fn trajectory(
                 let (k, _) = largest(stepper.slopes.iter().map(|slope| slope.rate.abs()));
                 return Ok(Err(Failure::TooFast(stepper.moving[k])));
             }
-            stepper.attempt(until, TRAJECTORY_TOLERANCE);
+            stepper.attempt(until, tolerance);
             steps += 1;
         }
         let row = levels.len()..levels.len() + start.len();
         levels.extend(system.levels_of(&stepper.logs));
-        if let Some(Nudging { anchors, gains }) = nudging
-            && gains[row.clone()].iter().any(|&gain| gain > 0.0)
+        if let Some(nudging) = nudging
+            && nudging.gains[row.clone()].iter().any(|&gain| gain > 0.0)
         {
-            let moved = row.map(|i| levels[i] + gains[i] * (anchors[i] - levels[i]));
+            let moved = row.map(|i| nudging.moved(i, levels[i]));
             stepper.jump(system.logs_of(&moved.collect::<Vec<_>>(), factors));
         }
     }

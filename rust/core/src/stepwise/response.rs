@@ -15,7 +15,7 @@ const SMALLEST: f32 = 1e-9;
 /// Keeps the first value of a series that says nothing of it where it is.
 const START_RIDGE: f64 = 1e-6;
 /// Newton's method takes this many steps to the steady state of a gene that regulates itself.
-const NEWTON_STEPS: usize = 4;
+const NEWTON_STEPS: usize = 6;
 /// Those steps assume that self-activation leaves at least this share of the order of decay.
 const LEAST_RESTORING: f32 = 0.2;
 
@@ -179,12 +179,11 @@ fn predict<S: Simd>(
                 *sum = order.mul_add(input as f32, *sum);
             }
         }
-        let seen = &design.values(target.gene)[grid.points()..];
         let doses = &target.doses[grid.series()..];
         let (decay, feedback) = (constants[DECAY], own.simd_ne(0.0).any_true());
-        for ((level, &dose), &seen) in resting.iter_mut().zip(doses).zip(seen) {
-            // Of several steady states, this finds the one near the data.
-            let mut log = S::f32s::splat(simd, seen as f32);
+        for (level, &dose) in resting.iter_mut().zip(doses) {
+            // Of several steady states, this finds the one that the usual level leads to.
+            let mut log = zero;
             for _ in 0..if feedback { NEWTON_STEPS } else { 1 } {
                 let power = exp2(simd, own.mul_add(log, *level));
                 let bend = power.mul_add(saturation, 1.0);

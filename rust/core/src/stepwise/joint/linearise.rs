@@ -4,10 +4,14 @@ use std::f64::consts::LN_2;
 use std::ops::Range;
 
 use super::tangent::{Courses, Steady, Structure, Tangent};
+use crate::coupled::Nudging;
 use crate::stepwise::regression::{BASAL, CONSTANTS, DECAY, LEVEL, RATE, SATURATION};
 
 /// Derivatives are taken at no lower level than this, in gene units.
 const LOWEST: f64 = 1e-6;
+/// A step lasts at most this many lifetimes of the fastest gene, or loops would overshoot in it.
+const LONGEST_STEP: f64 = 0.8;
+const MOST_REPEATS: f64 = 12.0;
 const HIGHEST_LOG_POWER: f64 = 40.0;
 /// Coefficients are cut off here, so that their products stay within an `f32`.
 const LARGEST: f64 = 1e15;
@@ -30,9 +34,8 @@ pub struct Simulation<'a> {
     pub times: &'a [Vec<f64>],
     /// Each gene's simulated level.
     pub levels: &'a [f64],
-    /// The share of the way to its anchor that each gene is then moved.
-    pub gains: &'a [f64],
-    pub anchors: &'a [f64],
+    /// How each gene was then moved towards the data.
+    pub nudging: Nudging<'a>,
     /// The factor on each gene's production.
     pub doses: &'a [f64],
     /// The value of each stimulus, in log2.
@@ -139,9 +142,16 @@ fn courses(
         let line = cut * genes..(cut + 1) * genes;
         let to = partials(cut, &simulation.levels[line.clone()]);
         let before = if length > 0.0 { &from } else { &to };
-        for gene in 0..genes {
-            let decay = (before.decay[gene] + to.decay[gene]) / 2.0;
-            let lost = -(-decay * length).exp_m1();
+        let decays = before
+            .decay
+            .iter()
+            .zip(&to.decay)
+            .map(|(a, b)| (a + b) / 2.0);
+        let lifetimes = length * decays.clone().fold(0.0, f64::max);
+        let repeats = (lifetimes / LONGEST_STEP).ceil().clamp(1.0, MOST_REPEATS);
+        courses.repeats.push(repeats as usize);
+        for (gene, decay) in decays.enumerate() {
+            let lost = -(-decay * length / repeats).exp_m1();
             let reach = |a: f64, b: f64| single((a + b) / 2.0 * lost / decay);
             courses.kept.push(single(1.0 - lost));
             for k in structure.edges[gene].clone() {
@@ -153,14 +163,15 @@ fn courses(
                 courses.by_parameter.push(effect);
             }
         }
-        let (levels, gains) = (simulation.levels, simulation.gains);
-        let moved = |i: usize| levels[i] + gains[i] * (simulation.anchors[i] - levels[i]);
+        let (levels, gains) = (simulation.levels, simulation.nudging.gains);
+        let moved = |i: usize| simulation.nudging.moved(i, levels[i].max(LOWEST));
         from = match gains[line.clone()].iter().any(|&gain| gain > 0.0) {
             true => partials(cut, &line.clone().map(moved).collect::<Vec<_>>()),
             false => to,
         };
         for i in line {
-            courses.carried.push(single(1.0 - gains[i]));
+            let carried = (1.0 - gains[i]) * moved(i) / levels[i].max(LOWEST);
+            courses.carried.push(single(carried));
             courses.weights.push(single(simulation.weights[i]));
         }
     }

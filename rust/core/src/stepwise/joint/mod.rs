@@ -8,7 +8,7 @@ mod solve;
 mod tangent;
 
 pub use linearise::{Equation, Simulation, linearise};
-pub use solve::{Penalty, joint_step, variances};
+pub use solve::{Penalty, joint_step};
 pub use tangent::{Courses, Steady, Structure, Tangent};
 
 #[cfg(test)]

@@ -78,18 +78,6 @@ pub fn joint_step(
     Ok((step, gain))
 }
 
-/// Each parameter's posterior variance if no gene affected another, or NaN if it has none.
-pub fn variances(tangent: &Tangent, precision: &[f64]) -> Vec<f64> {
-    let free = vec![true; precision.len()];
-    let own = OwnEquations::new(tangent, precision, &free);
-    let mut variances = Vec::with_capacity(tangent.parameters());
-    for (block, parameters) in own.blocks.iter().zip(&tangent.structure.parameters) {
-        let variance = |i: usize| block.as_ref().map_or(f64::NAN, |block| block.variance(i));
-        variances.extend((0..parameters.len()).map(variance));
-    }
-    variances
-}
-
 /// The normal equations as they would be if no gene affected another.
 struct OwnEquations<'a> {
     tangent: &'a Tangent,
@@ -154,11 +142,13 @@ fn own_gram(tangent: &Tangent, gene: usize, diagonal: &mut [f64]) -> Vec<f64> {
         for cut in cuts.clone() {
             if cut > cuts.start {
                 let [kept, _, by_parameter] = tangent.at_cut(cut);
-                let carried = tangent.courses.carried[(cut - 1) * tangent.genes() + gene];
-                let kept = f64::from(kept[gene] * carried);
-                let pairs = effects.iter_mut().zip(&by_parameter[parameters.clone()]);
-                pairs.for_each(|(effect, &more)| *effect = kept * *effect + f64::from(more));
-                of_start *= kept;
+                let mut carried = tangent.courses.carried[(cut - 1) * tangent.genes() + gene];
+                for _ in 0..tangent.courses.repeats[cut] {
+                    let kept = f64::from(kept[gene] * std::mem::replace(&mut carried, 1.0));
+                    let pairs = effects.iter_mut().zip(&by_parameter[parameters.clone()]);
+                    pairs.for_each(|(effect, &more)| *effect = kept * *effect + f64::from(more));
+                    of_start *= kept;
+                }
             }
             let weight = f64::from(tangent.courses.weights[cut * tangent.genes() + gene]);
             diagonal[tangent.starts(course).start + gene] += weight * of_start * of_start;

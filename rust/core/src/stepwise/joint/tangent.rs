@@ -25,6 +25,8 @@ pub struct Structure {
 #[derive(Debug, Clone, Default)]
 pub struct Courses {
     pub cuts: Vec<Range<usize>>,
+    /// How many times that step is taken to reach each cut.
+    pub repeats: Vec<usize>,
     /// The share of `d` that is left once a cut's levels have been nudged towards the data.
     pub carried: Vec<f32>,
     pub kept: Vec<f32>,
@@ -114,7 +116,7 @@ impl Tangent {
     fn follow_courses(&self, change: &[f32]) -> Vec<f32> {
         let (structure, genes) = (&self.structure, self.genes());
         let mut levels = vec![0.0; self.courses.weights.len()];
-        let (mut from, mut rise) = (vec![0.0; genes], vec![0.0; genes]);
+        let [mut from, mut rise, mut direct] = [(); 3].map(|()| vec![0.0; genes]);
         for (course, cuts) in self.courses.cuts.iter().enumerate() {
             levels[cuts.start * genes..][..genes].copy_from_slice(&change[self.starts(course)]);
             for cut in cuts.clone().skip(1) {
@@ -130,13 +132,17 @@ impl Tangent {
                     let effect = |edge: usize| by_edge[edge] * changes[structure.regulators[edge]];
                     structure.edges[gene].clone().map(effect).sum()
                 };
-                for gene in 0..genes {
-                    let own = structure.parameters[gene].clone();
-                    let direct: f32 = own.map(|k| by_parameter[k] * change[k]).sum();
-                    now[gene] = kept[gene] * from[gene] + passed(gene, &from) + direct;
-                    rise[gene] = (now[gene] - from[gene]) / 2.0;
+                for (gene, own) in structure.parameters.iter().enumerate() {
+                    direct[gene] = own.clone().map(|k| by_parameter[k] * change[k]).sum();
                 }
-                (0..genes).for_each(|gene| now[gene] += passed(gene, &rise));
+                for _ in 0..self.courses.repeats[cut] {
+                    for gene in 0..genes {
+                        now[gene] = kept[gene] * from[gene] + passed(gene, &from) + direct[gene];
+                        rise[gene] = (now[gene] - from[gene]) / 2.0;
+                    }
+                    (0..genes).for_each(|gene| now[gene] += passed(gene, &rise));
+                    from.copy_from_slice(&now[..genes]);
+                }
             }
         }
         levels
@@ -145,7 +151,7 @@ impl Tangent {
     /// Runs `follow_courses` backwards, with every product transposed.
     fn trace_courses(&self, mut levels: Vec<f32>, pull: &mut [f32]) {
         let (structure, genes) = (&self.structure, self.genes());
-        let (mut from, mut rise) = (vec![0.0; genes], vec![0.0; genes]);
+        let [mut from, mut rise, mut direct] = [(); 3].map(|()| vec![0.0; genes]);
         for (course, cuts) in self.courses.cuts.iter().enumerate() {
             for cut in cuts.clone().skip(1).rev() {
                 let [kept, by_edge, by_parameter] = self.at_cut(cut);
@@ -155,16 +161,21 @@ impl Tangent {
                         changes[structure.regulators[edge]] += by_edge[edge] * amount;
                     }
                 };
-                rise.fill(0.0);
-                from.fill(0.0);
-                (0..genes).for_each(|gene| pass(gene, now[gene] / 2.0, &mut rise));
-                for gene in 0..genes {
-                    let whole = now[gene] + rise[gene];
-                    from[gene] += kept[gene] * whole - rise[gene];
-                    pass(gene, whole, &mut from);
-                    for k in structure.parameters[gene].clone() {
-                        pull[k] += by_parameter[k] * whole;
+                direct.fill(0.0);
+                for _ in 0..self.courses.repeats[cut] {
+                    rise.fill(0.0);
+                    from.fill(0.0);
+                    (0..genes).for_each(|gene| pass(gene, now[gene] / 2.0, &mut rise));
+                    for gene in 0..genes {
+                        let whole = now[gene] + rise[gene];
+                        from[gene] += kept[gene] * whole - rise[gene];
+                        direct[gene] += whole;
+                        pass(gene, whole, &mut from);
                     }
+                    now[..genes].copy_from_slice(&from);
+                }
+                for (own, whole) in structure.parameters.iter().zip(&direct) {
+                    own.clone().for_each(|k| pull[k] += by_parameter[k] * whole);
                 }
                 add_products(before, line(&self.courses.carried, cut - 1, genes), &from);
             }

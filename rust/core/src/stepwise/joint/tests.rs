@@ -19,6 +19,7 @@ fn tangent(numbers: &[f32]) -> Tangent {
         },
         courses: Courses {
             cuts: vec![0..4, 4..7],
+            repeats: vec![1, 1, 2, 1, 1, 3, 1],
             carried: part(7, 21),
             kept: part(0, 21),
             by_edge: part(1, 21),

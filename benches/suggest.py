@@ -1,6 +1,6 @@
 """How much the suggested knockouts improve a network, beside simpler choices of as many.
 
-python benches/suggest.py --data FOLDER [--suite dream4]
+python benches/suggest.py --data FOLDER [--suite dream4] [--real bsubtilis]
 
 Each network is inferred from its time series. Genes are chosen from that list of edges alone, their
 knockouts are added to the study, and the network is inferred again.
@@ -17,6 +17,7 @@ import pandas as pd
 import regulode as rg
 from fused_suites import Case, dream3, dream4
 from harness import print_table
+from real_studies import RealStudy, real_studies
 from regulode.synthetic import hill_network, time_series
 
 Knockouts = pd.DataFrame
@@ -54,6 +55,23 @@ def figures(case: Case, knockouts: Knockouts, count: int, draws: int) -> list[fl
     ]
 
 
+def real_row(study: RealStudy, count: int = 10) -> list[object]:
+    """The edges that the prior lacks, and that the chosen regulators turn out to have."""
+    known, unseen = study.edges("known.tsv"), study.edges("unseen.tsv.gz")
+    network = study.infer(prior=study.folder / "known.tsv")
+    regulators = network.edges.regulator.unique()
+    true = unseen[unseen.iloc[:, 2] != 0] if unseen.shape[1] > 2 else unseen
+    missing = true.iloc[:, 0].value_counts().reindex(regulators, fill_value=0)
+    largest = known.iloc[:, 0].value_counts().reindex(regulators).nlargest(count).index
+    chosen = rg.suggest(network, top=count).gene
+    return [
+        study.name,
+        round(count * missing.mean()),
+        missing[largest].sum(),
+        missing[chosen].sum(),
+    ]
+
+
 def main() -> None:
     suites = {
         "dream4": (10, lambda data: map(published, dream4(data, 100, "knockouts"))),
@@ -64,9 +82,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--suite", choices=suites, action="append")
+    parser.add_argument("--real", nargs="+", metavar="STUDY", help="judge these in place of suites")
     parser.add_argument("--draws", type=int, default=5, help="random sets for each network")
     arguments = parser.parse_args()
     logging.getLogger("regulode").setLevel(logging.WARNING)
+
+    if arguments.real:
+        header = ["Held-out edges", "At random", "Most known targets", "Suggested"]
+        print_table(header, map(real_row, real_studies(arguments.data, arguments.real)))
+        return
 
     def row(name: str) -> list[object]:
         count, cases = suites[name]

@@ -102,7 +102,7 @@ def read_columns(sheet: Sheet, options: ReadOptions) -> list[Column]:
     if not with_role(columns, "perturbed"):
         for column in with_role(columns, "strength"):
             column.settle(None, "")
-    return sorted(columns, key=lambda column: heading_key(column.heading))
+    return sorted(columns, key=lambda column: (heading_key(column.heading), column.heading))
 
 
 def _headed(sheet: Sheet, index: int) -> Column:

@@ -160,7 +160,9 @@ def _certainty_of_numbers(
 ) -> bool | None:
     """Bare numbers may count samples or be doses. Only times come in twelves and sixties."""
     zero, alone = numbers[0] == 0, not "".join(rests).replace(_CUT, "")
-    if len(rests) > 3 * _MOST_TIMES:
+    # In a compendium, whose names follow many patterns, a number has no one meaning.
+    shapes = Counter(len(re.findall(r"\d+", rest)) for rest in rests if not is_untreated(rest))
+    if len(rests) > 3 * _MOST_TIMES or max(shapes.values(), default=0) < 0.75 * shapes.total():
         return None
     if serial:
         inner = replicated and not all(rest.endswith(_CUT) for rest in rests)

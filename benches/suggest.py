@@ -57,12 +57,11 @@ def figures(case: Case, knockouts: Knockouts, count: int, draws: int) -> list[fl
 
 def real_row(study: RealStudy, count: int = 10) -> list[object]:
     """The edges that the prior lacks, and that the chosen regulators turn out to have."""
-    known, unseen = study.edges("known.tsv"), study.edges("unseen.tsv.gz")
+    known, unseen = study.edges("known.tsv"), study.edges("unseen.tsv.gz").set_index("target")
     network = study.infer(prior=study.folder / "known.tsv")
     regulators = network.edges.regulator.unique()
-    true = unseen[unseen.iloc[:, 2] != 0] if unseen.shape[1] > 2 else unseen
-    missing = true.iloc[:, 0].value_counts().reindex(regulators, fill_value=0)
-    largest = known.iloc[:, 0].value_counts().reindex(regulators).nlargest(count).index
+    missing = (unseen != 0).sum().reindex(regulators, fill_value=0)
+    largest = known.regulator.value_counts().reindex(regulators).nlargest(count).index
     chosen = rg.suggest(network, top=count).gene
     return [
         study.name,

@@ -22,7 +22,7 @@ LAYERS = [
     "methods highlights",
     "io.expression",
     "io.design",
-    "io.networks io.models io.activity_files",
+    "io.networks io.models",
     "io.tables",
     "network model",
     "io.writers parallel",

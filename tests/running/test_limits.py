@@ -92,15 +92,21 @@ limits.check_memory(2**28, "Ask for less.")
     assert said.endswith("are free under ulimit -v. Ask for less.\n")
 
 
-def test_a_long_run_gives_its_forecast_before_any_work(tiny, monkeypatch, capsys):
-    options = {"method": "pfbnet", "engine": "native", "threads": 1}
-    rg.infer(tiny, **options)
-    assert "will take" not in capsys.readouterr().err
-
-    def interrupt(*_):
+@pytest.mark.parametrize(
+    ("call", "long"),
+    [
+        (rg.infer, {"method": "pfbnet", "trees": 10**6}),
+        (rg.fit, {"resamples": 1000}),
+        (rg.fit, {"method": "iregard", "runs": 1000}),
+    ],
+)
+def test_a_long_run_gives_its_forecast_before_any_work(tiny, monkeypatch, capsys, call, long):
+    def interrupt(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Runner, "round", interrupt)
-    with pytest.raises(KeyboardInterrupt):
-        rg.infer(tiny, **options | {"engine": "xgboost", "trees": 10**6})
-    assert re.search(r"This will take roughly \d+ (s|min) on 1 core", capsys.readouterr().err)
+    for options in {}, long:
+        with pytest.raises(KeyboardInterrupt):
+            call(tiny, threads=1, **options)
+        said = re.search(r"This will take roughly \d+ (s|min) on 1 core", capsys.readouterr().err)
+        assert bool(said) == bool(options)

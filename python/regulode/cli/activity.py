@@ -13,6 +13,8 @@ from regulode.notes import note
 
 _PICTURES = ("png", "pdf", "svg")
 
+_DIGITS = 6
+
 
 @click.command()
 @input_options
@@ -37,7 +39,8 @@ def activity(
     copied = extension(output) == extension(source) == "h5ad"
     _check([output, scores, courses], plot, copied, [source, *options.values()])
     from regulode.api.activities import in_cells, in_samples
-    from regulode.io.activity_files import write_annotated, write_table
+    from regulode.io.activity_files import write_annotated
+    from regulode.io.writers import write_table
 
     prior = options.pop("prior", None)
     if copied:
@@ -49,11 +52,13 @@ def activity(
     else:
         result = in_samples.activity(source, prior, **options)
         table = result.scores
-        write_table(result.summary, output)
+        write_table(result.summary, output, _DIGITS)
     if scores:
-        write_table(table.T.rename_axis("regulator").reset_index(allow_duplicates=True), scores)
+        write_table(
+            table.T.rename_axis("regulator").reset_index(allow_duplicates=True), scores, _DIGITS
+        )
     if result and courses:
-        write_table(result.courses, courses)
+        write_table(result.courses, courses, _DIGITS)
     if result and plot:
         from regulode.plot.activity_plots import save_overview
 

@@ -85,20 +85,25 @@ def write_network(network: Edges, path: FilePath, format: str | None = None) -> 
         write_record(path, {**network.record, "edges": len(network)}, sink.value)
 
 
-def write_table(table: pd.DataFrame, path: FilePath) -> None:
-    """Write TSV, or CSV if the name says so. A figure that does not exist leaves its cell empty."""
+def write_table(table: pd.DataFrame, path: FilePath, digits: int | None = None) -> None:
+    """Write TSV, or CSV if the name says so. A figure that does not exist leaves its cell empty.
+
+    Figures are written in full, unless a number of significant ``digits`` is given.
+    """
     separator = "," if extension(path) == "csv" else "\t"
-    columns = [_frame_column(values) for _, values in table.items()]
+    columns = [_frame_column(values, digits) for _, values in table.items()]
     with atomic_write(path) as file, _packed(path, file) as out:
-        out.write((separator.join(map(table_cell, table.columns)) + "\n").encode())
+        out.write((separator.join(map(table_cell, map(str, table.columns))) + "\n").encode())
         _write_separated(out.write, columns, separator, len(table))
 
 
-def _frame_column(values: pd.Series) -> Column:
-    if values.dtype.kind == "f" and not values.isna().any():
+def _frame_column(values: pd.Series, digits: int | None) -> Column:
+    figures = values.dtype.kind == "f"
+    if figures and not digits and not values.isna().any():
         return _column(values.to_numpy(), table_cell)
     codes, distinct = pd.factorize(values)
-    texts = [table_cell(cell) if isinstance(cell, str) else str(cell) for cell in distinct]
+    style = f".{digits}g" if figures and digits else ""
+    texts = [table_cell(c) if isinstance(c, str) else format(c, style) for c in distinct.tolist()]
     return Coded(["", *texts], (codes + 1).astype(np.uint32))
 
 

@@ -57,6 +57,8 @@ class FitMethod(Method[Options]):
 
     fit: "Callable[[Study, Candidates, Options, Runner, int], Fit]"
     """Takes the study, the candidate edges, the options, a runner and a seed."""
+    cpu_seconds: "Callable[[Study, int, Options], float]"
+    """A rough forecast for one fit, given the number of candidates for each gene."""
     uses_prior: bool = False
     """Whether it weighs candidates by their probabilities, and not only allows them."""
     fits_treatments: Callable[[Options], bool] = lambda _: False

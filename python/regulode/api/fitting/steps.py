@@ -105,6 +105,10 @@ def fit(
         with Runner(
             threads, scheduler=scheduler, client=client, checkpoint=checkpoint, job=job
         ) as runner:
+            one_fit = plan.method.cpu_seconds(study, min(most, len(study.genes)), plan.settings)
+            shortlist = sum(each.cost(question, each.options()).cpu_seconds for each in helpers)
+            folds = validation.count_folds(study) if validate else 0
+            runner.forecast((one_fit + shortlist) * (1 + folds) + one_fit * resamples)
             allowed = find_candidates(question, listed, most, runner, plan.seed)
 
             def run(data: Study, key: int = plan.seed, among: Candidates = allowed) -> Fit:

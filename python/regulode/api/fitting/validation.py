@@ -72,6 +72,11 @@ def validate(study: Study, whole: Fit, refit: Callable[[Reduce], Fit]) -> Valida
     return Validation(_describe(study, tested), _judge(study, trials))
 
 
+def count_folds(study: Study) -> int:
+    """The number of refits that `validate` will make."""
+    return len(_folds(study))
+
+
 def _folds(study: Study) -> list[_Fold]:
     perturbed = defaultdict(list)
     for sample in np.flatnonzero(np.isnan(study.times)):

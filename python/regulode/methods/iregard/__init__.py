@@ -8,7 +8,7 @@ from regulode.methods.citations import IREGARD_PAPER
 from regulode.methods.interface import FitMethod, InferenceMethod
 from regulode.methods.iregard.iregard_options import IregardOptions, RegardOptions
 from regulode.methods.iregard.kinetic_orders import fit, infer
-from regulode.methods.iregard.searches import cost
+from regulode.methods.iregard.searches import cost, fit_seconds
 
 __all__ = ["IREGARD", "IREGARD_FIT", "REGARD", "REGARD_FIT", "IregardOptions", "RegardOptions"]
 
@@ -32,10 +32,11 @@ def _records(
     return inference, FitMethod(
         name=name,
         options=options,
-        revision=inference.revision,
+        revision=2,
         summary=inference.summary,
         citations=inference.citations,
         fit=fit,
+        cpu_seconds=fit_seconds,
     )
 
 

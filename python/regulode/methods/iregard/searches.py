@@ -41,12 +41,17 @@ def cost(question: Question, options: IregardOptions) -> Cost:
     """The forecast for `infer`."""
     study, targets, regulators = question.study, len(question.targets), len(question.regulators)
     _check_candidates(regulators - int(np.isin(question.targets, question.regulators).all()))
-    width = _width(regulators, options)
+    seconds = fit_seconds(study, regulators, options) * targets / len(study.genes)
+    results = 8 * targets * options.runs * _width(regulators, options)
+    return Cost(seconds, results + 4 * study.values.nbytes)
+
+
+def fit_seconds(study: Study, candidates: int, options: IregardOptions) -> float:
+    """The forecast for a search on every gene, each with this many candidates."""
     steps = options.steps * sum(len(course.times) - 1 for course in study.courses)
     generations = options.generations + options.refinement_generations
-    trials = targets * options.runs * generations * _population(width, options)
-    results = 8 * targets * options.runs * width
-    return Cost(trials * steps * SECONDS_PER_STEP, results + 4 * study.values.nbytes)
+    trials = options.runs * generations * _population(_width(candidates, options), options)
+    return len(study.genes) * trials * steps * SECONDS_PER_STEP
 
 
 def plan(

@@ -7,7 +7,7 @@ system, with `shooting` for one that loses its rhythm or its fates.
 
 from regulode.methods.citations import IREGARD_PAPER
 from regulode.methods.interface import FitMethod
-from regulode.methods.stepwise.stages import fit
+from regulode.methods.stepwise.stages import fit, fit_seconds
 from regulode.methods.stepwise.stepwise_options import Options
 
 __all__ = ["STEPWISE", "Options"]
@@ -20,6 +20,7 @@ STEPWISE = FitMethod(
     "by a stepwise search with Levenberg-Marquardt fits, and then refines the coupled system",
     citations=(IREGARD_PAPER,),
     fit=fit,
+    cpu_seconds=fit_seconds,
     uses_prior=True,
     fits_treatments=lambda options: options.stimuli,
 )

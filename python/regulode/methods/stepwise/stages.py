@@ -24,6 +24,8 @@ MOST_TIMES = 2000
 """A course may have this many times. Smoothing costs the cube of their number."""
 _BYTES_PER_VALUE = 600
 """The memory for one gene at one position, mostly for the linearisation of the coupled system."""
+_SECONDS_PER_VALUE = 4e-5
+"""The time for one gene in one state and one round, with its share of the other stages."""
 _RICH_ROWS = 40
 _LEAST_LOSS, _CLEAR_LOSS = 1.0, 20.0
 """Ceilings are rejected if they cost the average gene of a rich study this much deviance, or the
@@ -65,6 +67,12 @@ def fit(study: Study, candidates: Candidates, options: Options, runner: Runner, 
         contradicted=contradicted,
         findings=findings,
     )
+
+
+def fit_seconds(study: Study, candidates: int, options: Options) -> float:
+    """A rough forecast. The number of candidates matters little, as few are ever fitted."""
+    states = sum(len(course.times) for course in study.courses) + int(np.isnan(study.times).sum())
+    return _SECONDS_PER_VALUE * options.rounds * len(study.genes) * states
 
 
 def _bounded_unless_rejected(search: Search, found: Equations, runner: Runner) -> Equations:

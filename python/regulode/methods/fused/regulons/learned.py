@@ -81,12 +81,13 @@ def with_prior(
     regulons = Regulons.of(question)
     views = gene_views(question.study, runner, seed)
     odds, terms, _ = expression.of(held_out_genes(regulons), len(regulons.columns))
+    trust = alone.validation.get("dynamics_trust", 0.0)
 
     def learn(regulons: Regulons) -> tuple[Sources, HeldOut, Posterior]:
         sources = Sources.of(regulons, *views, runner)
         held = HeldOut.of(sources, terms)
         in_degree = float(regulons.sizes.sum()) / len(question.study.genes)
-        return sources, held, Posterior.of(held, odds, in_degree)
+        return sources, held, Posterior.of(held, odds, trust, in_degree)
 
     sources, held, posterior = learn(regulons)
     if floor := _weak_edges_support(held, posterior):

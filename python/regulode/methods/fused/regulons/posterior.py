@@ -37,6 +37,8 @@ class Posterior:
     """What all evidence adds to counting, in log-likelihood of the held-out edges."""
     reliance: float
     """From 0 to 1: how far the stack takes over from the probabilities of expression alone."""
+    ceiling: float
+    """The highest probability of an edge that is not listed."""
     shrinkage: float
     """The factor on the prior's sources where they are added to expression's own log-odds."""
     precision: float
@@ -55,9 +57,10 @@ class Posterior:
     """The share of a covered gene's true edges that the prior lists."""
 
     @classmethod
-    def of(cls, held: HeldOut, expression: Floats, in_degree: float) -> Self:
-        """``expression`` holds the held-out genes' log-odds without a prior, and ``in_degree`` is
-        the prior's number of edges for each gene of the study."""
+    def of(cls, held: HeldOut, expression: Floats, trust: float, in_degree: float) -> Self:
+        """``expression`` holds the held-out genes' log-odds without a prior, and ``trust`` how far
+        those passed their own test. ``in_degree`` is the prior's edges for each gene of the study.
+        """
         stack, pairs = held.pairs().fit(), held.pairs_given_degree()
         counting, alone, both, full = (
             pairs.only(["degree", *sources]).fit().likelihood
@@ -80,7 +83,9 @@ class Posterior:
         typical = logit(chance.mean(axis=0))
         # A noisy prior's reach counts for less, and what the study bears out of it for more.
         base = (1 - noise) * typical + noise * np.log(each / precision)
-        found = cls(stack, gain, reliance, shrinkage, precision, noise, typical, base)
+        # An edge that neither test vouches for is never more likely than not.
+        ceiling = reliance * CEILING + (1 - reliance) * (1 + trust) / 2
+        found = cls(stack, gain, reliance, ceiling, shrinkage, precision, noise, typical, base)
         learned, adjusted = found._readings(by_source, expression)
         found = replace(
             found,
@@ -113,7 +118,7 @@ class Posterior:
         """The probability of each edge, before it is known whether the prior lists it."""
         learned, adjusted = self._readings(by_source, expression)
         mixed = expit(self.reliance * learned + (1 - self.reliance) * adjusted)
-        return mixed * (1 - self.reliance * (1 - CEILING))
+        return mixed * self.ceiling
 
     def listing_odds(self, labels: Floats, covered: Flags) -> Floats:
         """What being listed, or left out of a covered gene's list, adds to the log-odds."""
@@ -152,11 +157,13 @@ def _precision(
     """
     listed = (held.labels > 0) & held.learnable
     lift = (expression / (expression.mean(axis=0) + 1e-12))[listed]
-    labels, grid = held.labels[listed], np.linspace(0.002, 0.98, 100)
+    labels, grid = held.labels[listed], np.linspace(1e-4, 0.98, 100)
     fits = np.array(
         [labels @ (np.log1p(p * side[listed]) + weight * np.log1p(p * (lift - 1))) for p in grid]
     )
     posterior = np.exp(fits - fits.max())
+    # Beforehand, it is even odds that the prior has nothing to do with the study.
+    posterior[0] *= len(grid)
     overall = float(posterior @ grid / posterior.sum())
     sizes, excess = held.labels.sum(axis=0), (held.labels * side).sum(axis=0)
     own = (excess - sizes * excess.sum() / sizes.sum()) / (sizes + BORROWED_EDGES)

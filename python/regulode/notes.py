@@ -17,7 +17,7 @@ class _Stderr(logging.Handler):
     """Looks up ``sys.stderr`` at each note, as notebooks and the progress bar replace it."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(self.format(record), file=sys.stderr)
+        print(self.format(record), file=sys.stderr, flush=True)
 
 
 logger = logging.getLogger("regulode")

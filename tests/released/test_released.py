@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,11 +13,15 @@ import regulode as rg
 from regulode.io.networks import read_network
 
 FIRST = Path(__file__).parent / "0.1.0"
-INPUTS = {"samples": FIRST / "samples.tsv", "regulators": FIRST / "regulators.txt"}
 
 
 def infer(folder, **options):
-    return rg.infer(FIRST / "expression.tsv", **INPUTS, checkpoint=folder, **options)
+    """The last bits of normalised counts depend on the CPU, so they are those of the release."""
+    study = rg.read(FIRST / "expression.tsv", samples=FIRST / "samples.tsv")
+    values = np.load(FIRST / "study_values.npy")
+    np.testing.assert_allclose(study.values, values, rtol=1e-13)
+    study = replace(study, values=values)
+    return rg.infer(study, regulators=FIRST / "regulators.txt", checkpoint=folder, **options)
 
 
 def test_the_checkpoint_of_an_unchanged_method_resumes(tmp_path, capsys):

@@ -49,7 +49,9 @@ def test_other_data_options_or_versions_are_refused(tiny, tmp_path):
     rg.infer(tiny, checkpoint=tmp_path, **PFBNET)
     rg.infer(tiny.iloc[:, ::-1], checkpoint=tmp_path, top=5, threads=1, **PFBNET)
     changed = tiny.copy()
-    changed.iloc[3, 4] += 1e-9
+    changed.iloc[3, 4] *= 1 + 1e-15  # As another kind of CPU might round it.
+    rg.infer(changed, checkpoint=tmp_path, **PFBNET)
+    changed.iloc[3, 4] *= 1 + 1e-6
     for expression, options, reason in [
         (changed, {}, "other data"),
         (tiny, {"targets": list(tiny.columns[2:5])}, "other data"),

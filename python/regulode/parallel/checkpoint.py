@@ -11,7 +11,7 @@ from regulode.errors import InputError
 from regulode.io.atomic import DRAFTS, FilePath, atomic_write, named_errors
 from regulode.notes import logger
 from regulode.parallel.blocks import Block, Result
-from regulode.parallel.jobs import Job
+from regulode.parallel.jobs import ROUNDED, Job
 
 FORMAT_VERSION = 1
 """The layout of the files. What a method puts in them is the concern of its revision."""
@@ -82,6 +82,8 @@ class Checkpoint:
                 self._folder,
             )
             return False
+        if ROUNDED in known:
+            del known["data"]
         if any(known.get(name, digest) != digest for name, digest in digests.items()):
             raise self._refusal("comes from other data, regulators, targets or priors")
         settings = job.settings()

@@ -17,6 +17,7 @@ _DATA_FIELDS: dict[type, str] = {
     Perturbation: "gene strength",
 }
 """What the digest ``data`` covers. Stored checkpoints hold that digest, so this never changes."""
+ROUNDED = "rounded data"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +41,12 @@ class Job:
         """The digest ``data``, and one for each field that it does not cover.
 
         A checkpoint compares those that it has too, so a release may add fields to a `Study`.
+        `ROUNDED` is ``data`` again with levels in single precision, since normalised counts differ
+        in their last bits between kinds of CPU and between versions of NumPy.
         """
         hashes: dict[str, blake2b] = defaultdict(lambda: blake2b(digest_size=16))
         _feed(hashes, "data", self.data)
+        _feed(hashes, ROUNDED, self.data)
         return {name: state.hexdigest() for name, state in hashes.items()}
 
 
@@ -50,6 +54,8 @@ def _feed(hashes: dict[str, blake2b], into: str, value: object) -> None:
     state = hashes[into]
     if is_dataclass(value):
         covered = {name: getattr(value, name) for name in _DATA_FIELDS.get(type(value), "").split()}
+        if isinstance(value, Study) and into == ROUNDED:
+            covered["values"] = value.values.astype(np.float32)
         if isinstance(value, Question):
             covered["prior"] = value.prior_matrix()
             _feed(hashes, "Question.prior", value.prior)

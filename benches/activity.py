@@ -9,6 +9,7 @@ import time
 import tracemalloc
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
@@ -206,26 +207,40 @@ def nulls(real: Path) -> None:
 
 
 def planted(_: Path) -> None:
-    def row(label: str, **design: int) -> list[object]:
-        found = []
-        for seed in range(10):
+    def row(label: str, *, steady: bool = False, **design: int) -> list[object]:
+        orders, counts = [], np.zeros((2, 3))
+        for seed in range(200, 250):
             truth = planted_response(seed=seed, **design)
-            study = rg.read(truth.data.expression, samples=truth.data.samples)
+            sheet = truth.data.samples
+            if steady:  # The wild type's first samples are the control, and the last are compared.
+                first = (sheet["time"] == 0) & (sheet["condition"] == "wildtype")
+                sheet = sheet.assign(condition=sheet["condition"].mask(first, "control"))
+                sheet = sheet[first | (sheet["time"] == sheet["time"].max())].drop(columns="time")
+            table = truth.data.expression[sheet["sample"]]
+            study = rg.read(table, samples=sheet, time_column="none" if steady else None)
             each, both = (
                 rg.activity(study, truth.data.prior, between=pair).summary.set_index("regulator")
-                for pair in (None, "wildtype,mutant")
+                for pair in (("control", "wildtype") if steady else None, "wildtype,mutant")
             )
-            each = each[each["condition"] == "wildtype"]
-            order = stats.kendalltau(each["onset"][truth.onsets.index], truth.onsets).statistic
-            found.append([order])
-            for summary, true in ((each, truth.onsets.index), (both, truth.lost)):
-                called, real = summary["q"] < 0.05, summary.index.isin(true)
-                found[-1] += [called[real].mean(), called[~real].mean()]
-        return [label, *np.mean(found, axis=0)]
+            if not steady:
+                each = each[each["condition"] == "wildtype"]
+                orders.append(stats.kendalltau(each["onset"][truth.onsets.index], truth.onsets)[0])
+            for at, (summary, true) in enumerate([(each, truth.onsets.index), (both, truth.lost)]):
+                called = summary.index[summary["q"] < 0.05]
+                counts[at] += len(true), len(called), called.isin(true).sum()
+        shares = [(right / real, 1 - right / called) for real, called, right in counts]
+        return [label, np.mean(orders) if orders else "", *shares[0], *shares[1]]
 
+    designs: dict[str, dict[str, Any]] = {
+        "3 replicates": {},
+        "3 donors, paired": {"followed": True},
+        "2 donors, paired": {"followed": True, "replicates": 2},
+        "No replicates": {"replicates": 1},
+        "Steady states, 3 replicates": {"steady": True},
+        "Steady states, 2 replicates": {"steady": True, "replicates": 2},
+    }
     header = ["Design", "Order of onsets", "Responses found", "False", "Differences found", "False"]
-    rows = [row("3 replicates"), row("3 donors, paired", followed=True)]
-    print_table(header, [*rows, row("No replicates", replicates=1)])
+    print_table(header, (row(label, **design) for label, design in designs.items()))
 
 
 def cells(_: Path, count: int = 50_000, genes: int = 20_000, regulons: int = 500) -> None:

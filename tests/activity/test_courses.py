@@ -193,11 +193,29 @@ def test_q_values_and_moderated_variances_against_their_definitions():
     rng = np.random.default_rng(0)
     p = rng.random(50) ** 3
     np.testing.assert_allclose(q_values(p), stats.false_discovery_control(p))
-    true = 2 * 5 / rng.chisquare(5, 20_000)
+    sizes = rng.integers(5, 200, 20_000)
+    true = np.sqrt(sizes) * 3 / rng.chisquare(3, 20_000)
     seen = true * rng.chisquare(4, 20_000) / 4
-    found = moderated(seen, 4)
-    assert found.freedom == pytest.approx(9, abs=0.3)
-    np.testing.assert_allclose(found.variance, (4 * seen + 5 * 2) / 9, rtol=0.06)
+    found = moderated(seen, 4, sizes)
+    assert found.freedom == pytest.approx(7, abs=0.3)
+    np.testing.assert_allclose(found.variance, (4 * seen + 3 * np.sqrt(sizes)) / 7, rtol=0.06)
+
+
+def test_p_values_hold_for_large_regulons_beside_a_response_in_steady_states():
+    idle = []
+    for seed in range(25):
+        planted = planted_response(1000, regulators=40, responding=12, times=(0, 12), seed=seed)
+        sheet = planted.data.samples.query("condition == 'wildtype'")
+        sheet = sheet.assign(condition=np.where(sheet["time"], "treated", "control"))
+        table = planted.data.expression[sheet["sample"]]
+        rows = rg.activity(
+            table, planted.data.prior, samples=sheet.drop(columns="time"), time_column="none"
+        ).summary
+        rows = rows[
+            (rows["condition"] == "treated") & ~rows["regulator"].isin(planted.onsets.index)
+        ]
+        idle += rows.nlargest(14, "targets")["p"].tolist()
+    assert np.mean(np.array(idle) < 0.01) <= 0.015
 
 
 def test_the_order_of_the_input_leaves_no_trace(truth, result):

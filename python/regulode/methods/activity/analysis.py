@@ -93,17 +93,17 @@ def analyse(
         comparisons = []  # These are cells, and a row for each is no summary.
     else:
         comparisons = design.each_condition()
-    tests = None
+    projection, tests = Projection.of(weights), None
     if tested and comparisons:
         inflation = variance_inflation(values, weights, design.noise())
-        tests = Tests(values, Projection.of(weights), inflation)
+        tests = Tests(values, projection, inflation)
     targets = np.bincount(weights.indices, minlength=weights.shape[1])[reported]
     names, shown = pd.Index(regulators, name="regulator")[reported], scores[:, reported]
     noises: dict[Error | None, Noise] = {None: Noise(np.full(len(regulators), np.nan), 1)}
 
     def noise_of(error: Error | None) -> Noise:
         if error is not None and error not in noises:
-            noises[error] = moderated(error.variance(scores), error.freedom)
+            noises[error] = moderated(error.variance(scores), error.freedom, projection.sizes)
         return noises[error]
 
     summaries, courses = [], []

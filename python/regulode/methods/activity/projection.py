@@ -1,6 +1,7 @@
 """From a sample's genes to its regulators: one ridge regression on all the regulons at once."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -67,6 +68,13 @@ class Projection:
         freedom = max(genes - 1 - len(gram) + RIDGE**2 * squares.sum(), 1)
         scaled = sparse.csr_array(weights * scale)
         return cls(scaled, mean * scale, inverse * (varies / errors), errors, float(freedom))
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """For each regulon, the number of equal targets that its weights amount to; at least 1."""
+        squares = self.weights.power(2)
+        fourths = np.maximum(squares.power(2).sum(axis=0), 1e-12)
+        return np.asarray(np.maximum(squares.sum(axis=0) ** 2 / fourths, 1))
 
     def __call__(self, values: Floats) -> Floats:
         """Samples x regulators, from complete samples x genes."""

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 SIGNIFICANT = 0.05
+_SHOWN = ["regulator", "condition", "targets", "peak", "onset", "q"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,7 +35,7 @@ class Activity:
         regulators, samples = self.scores.shape[::-1]
         return (
             f"Activity of {regulators:,} regulators in {samples:,} samples, the strongest of "
-            f"which are\n{self.summary.head()}"
+            f"which are\n{self.summary.head()[_SHOWN].to_string(float_format='{:.3g}'.format)}"
         )
 
 

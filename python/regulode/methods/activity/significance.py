@@ -16,8 +16,11 @@ from regulode.methods.activity.comparisons import Comparison, Error
 from regulode.methods.activity.projection import Projection
 from regulode.types import Floats
 
-_MOST_BORROWED = 10.0
-"""The most degrees of freedom that a regulator's variance takes from those of the others."""
+_MOST_BORROWED = 5.0
+"""The most degrees of freedom that a regulator's variance takes from those of the others.
+
+A few regulators fluctuate far more than the rest, which a small study cannot show.
+"""
 _MOST_SAMPLED = 200
 """The targets of a regulon, and the samples, from which correlations are taken."""
 _STRONG = 1e-4
@@ -32,16 +35,22 @@ class Noise(NamedTuple):
     freedom: float
 
 
-def moderated(variance: Floats, freedom: float) -> Noise:
-    """Variances drawn towards their common value, as far as they agree (Smyth 2004)."""
+def moderated(variance: Floats, freedom: float, sizes: Floats) -> Noise:
+    """Variances drawn towards those of regulons of like ``sizes``, as far as they agree.
+
+    This is Smyth's (2004) estimate with a trend. A regulator's own fluctuation shows in all its
+    targets, so a large regulon varies more, and one common value would make it too significant.
+    """
     variance = np.maximum(variance, _TINY)
-    if len(variance) < 3:
+    if len(variance) < 4:
         return Noise(variance, freedom)
     logs = np.log(variance) - special.digamma(freedom / 2) + np.log(freedom / 2)
-    excess = logs.var(ddof=1) - special.polygamma(1, freedom / 2)
+    size = np.log(sizes) - np.log(sizes).mean()
+    trend = logs.mean() + size * max(size @ logs, 0) / max(size @ size, _TINY)
+    excess = np.var(logs - trend, ddof=2) - special.polygamma(1, freedom / 2)
     candidates = np.geomspace(0.1, _MOST_BORROWED, 60)
     borrowed = np.interp(-excess, -special.polygamma(1, candidates / 2), candidates)
-    common = np.exp(logs.mean() + special.digamma(borrowed / 2) - np.log(borrowed / 2))
+    common = np.exp(trend + special.digamma(borrowed / 2) - np.log(borrowed / 2))
     total = freedom + borrowed
     return Noise((freedom * variance + borrowed * common) / total, float(total))
 
@@ -85,7 +94,6 @@ class Tests:
         squares = projection.weights.power(2)
         lengths = np.maximum(squares.sum(axis=0), _TINY)
         self._shares = squares @ (1 / lengths) / len(lengths)
-        self._witnesses = lengths**2 / np.maximum(squares.power(2).sum(axis=0), _TINY)
         self._noise = cache(self._measure)
 
     def p_values(self, comparison: Comparison) -> Floats:
@@ -94,12 +102,15 @@ class Tests:
         for contrasts, error in comparison.effects:
             if error is None:
                 return np.full(self._scores.shape[1], np.nan)
-            noise, sphericity = self._noise(error)
+            noise, sphericity, scatter = self._noise(error)
             spread = np.zeros((len(contrasts), len(self._values)))
             spread[:, comparison.rows] = contrasts
-            ratio = np.mean((spread @ self._scores) ** 2, axis=0) / noise.variance
-            beyond_error = special.fdtrc(max(len(spread) * sphericity, 1), noise.freedom, ratio)
             genes = spread @ self._values
+            # An idle regulon holds some genes that respond to others, which adds to its own noise.
+            chance = noise.variance + max(self._scatter(genes) / len(genes) - scatter, 0)
+            ratio = np.mean((spread @ self._scores) ** 2, axis=0) / chance
+            freedom = noise.freedom * (chance / noise.variance) ** 2
+            beyond_error = special.fdtrc(max(len(spread) * sphericity, 1), freedom, ratio)
             # Most responses share one shape, which would be diluted among the others.
             main = np.linalg.eigh(genes @ genes.T)[1][:, -1:].T @ genes
             views = [genes, main] if len(genes) > 1 else [genes]
@@ -109,8 +120,8 @@ class Tests:
             found.append(np.maximum(beyond_error, beyond_genes))
         return _bonferroni(found)
 
-    def _measure(self, error: Error) -> tuple[Noise, float]:
-        """The noise, and the share of its degrees of freedom that are independent.
+    def _measure(self, error: Error) -> tuple[Noise, float, float]:
+        """The noise, the share of its degrees of freedom that are independent, and genes' noise.
 
         Series differ mostly by a slow drift, which is fewer ways than they have times (Greenhouse
         and Geisser 1959). How many is seen from how alike the regulators' errors are.
@@ -123,7 +134,13 @@ class Tests:
             likeness = (np.sum((left @ left.T) ** 2) - sizes @ sizes) / pairs
             sphericity = 1 / max(likeness * error.freedom, 1)
         freedom = max(error.freedom * sphericity, 1)
-        return moderated(error.variance(self._scores), freedom), sphericity
+        noise = moderated(error.variance(self._scores), freedom, self._projection.sizes)
+        return noise, sphericity, self._scatter(error.residuals(self._values)) / error.freedom
+
+    def _scatter(self, genes: Floats) -> float:
+        """The variance between genes that no regulon explains, summed over the rows."""
+        left = self._projection.residuals(genes)
+        return float(np.einsum("ij,ij", left, left) / self._projection.freedom)
 
     def _against_genes(self, genes: Floats, noise: Floats) -> Floats:
         """The chance of each regulon's effect, if its targets were like any other genes.
@@ -145,7 +162,7 @@ class Tests:
         ratio = np.mean(projection.without_leaks(effect, strong) ** 2 / chance, axis=0)
         squares = (axes[:, -1] @ left) ** 2
         kurtosis = max(np.mean(squares**2) / max(squares.mean() ** 2, _TINY) - 3, 1e-3)
-        freedom = 4 + 6 * self._witnesses / self._inflation / kurtosis
+        freedom = 4 + 6 * projection.sizes / self._inflation / kurtosis
         return np.asarray(special.fdtrc(count, freedom, ratio * freedom / (freedom - 2)))
 
 

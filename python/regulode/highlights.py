@@ -91,8 +91,12 @@ def known_edges(network: Network) -> Flags:
 
 def sample_keys(study: Study) -> list[str]:
     """Checksums of each sample's name and of its values, by which to know it in another study."""
-    parts = [*map(str.encode, study.samples), *(row.tobytes() for row in study.values)]
-    return [format(zlib.crc32(part), "08x") for part in parts]
+    return [f"{zlib.crc32(name.encode()):08x}" for name in study.samples] + value_keys(study)
+
+
+def value_keys(study: Study) -> list[str]:
+    """Checksums of the samples' values alone, since unrelated studies may share names."""
+    return [f"{zlib.crc32(row.tobytes()):08x}" for row in study.values]
 
 
 def likely_edges(network: Network) -> Network:

@@ -11,9 +11,10 @@ from regulode.api import reading
 from regulode.api.planning import Plan, typed
 from regulode.api.ranking import DEFAULT_TOP, rank
 from regulode.errors import InputError, require
-from regulode.highlights import record_profiles, sample_keys
+from regulode.highlights import record_profiles, sample_keys, value_keys
 from regulode.io.atomic import FilePath
 from regulode.io.networks.edges import EdgeSource
+from regulode.io.networks.ranked import read_network
 from regulode.io.tables.genes import GeneList
 from regulode.io.tables.parsing import TableSource
 from regulode.methods import DEFAULT_METHOD, METHODS
@@ -92,9 +93,10 @@ def infer(
         )
 
     with recorded(expression, *plan.inputs.values()) as notes:
-        question = reading.ask(expression, **plan.inputs)
-        if chosen.reads_activities:
-            question = _with_prior_regulators(question)
+        if chosen.reads_activities and prior is not None:
+            question = _with_prior_regulators(_ask_with_prior(expression, plan.inputs))
+        else:
+            question = reading.ask(expression, **plan.inputs)
         cost = chosen.cost(question, plan.settings)
         _check_size(question, cost, top)
         job = plan.job("infer", question)
@@ -116,6 +118,26 @@ def infer(
         record["activity"] = record_activity(question, network, prior)
     record |= {"findings": dict(result.findings), "validation": dict(result.validation)}
     return replace(network, record={**record, "profiles": record_profiles(question.study, network)})
+
+
+def _ask_with_prior(expression: Any, inputs: dict[str, Any]) -> Question:
+    """An earlier run lists nearly every pair, so only its leading edges count as known."""
+    from regulode.api.activities.regulon_inputs import PRIOR_OPTIONS, leading_of, record_of
+
+    earlier = record_of(inputs["prior"])
+    if "method" in earlier and not any(map(inputs.get, PRIOR_OPTIONS)):
+        inputs = inputs | {"prior": leading_of(read_network(inputs["prior"]))}
+    question = reading.ask(expression, **inputs, unmeasured=True)
+    theirs = earlier.get("samples")
+    if isinstance(theirs, list) and not set(value_keys(question.study)).isdisjoint(
+        map(str, theirs)
+    ):
+        raise InputError(
+            "The prior was inferred from these same samples, so its edges would vouch for "
+            "themselves. Give the prior that the earlier run had, a network from other samples, "
+            "or none."
+        )
+    return question
 
 
 def _with_prior_regulators(question: Question) -> Question:

@@ -94,13 +94,15 @@ def ask(
     prior_regulators_in: Axis | None = None,
     prior_columns: str | Sequence[str] | None = None,
     draft: FilePath | None = None,
+    unmeasured: bool = False,
     **options: Any,
 ) -> Question:
     """Read a study with the ``options`` of `read`, and find the candidate edges in it.
 
     ``regulators`` and ``targets`` are files, lists of names, or names with commas between them.
     For ``prior`` and its options, see `read_prior`. The design is written to ``draft`` as a
-    sample sheet, even if a question about it then stops the reading.
+    sample sheet, even if a question about it then stops the reading. With ``unmeasured``, the
+    listed regulators may all be ones that only the prior has.
     """
     if unknown := sorted(options.keys() - _READING):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
@@ -110,7 +112,9 @@ def ask(
     }
     expected = [name for each in lists.values() if each for cells in each[1] for name in cells]
     study = _read(expression, options | {"draft": draft}, expected)
-    sources, sinks = (find_genes(listed, study, role) for role, listed in lists.items())
+    required = prior is None or not unmeasured
+    sources = find_genes(lists["regulator"], study, "regulator", required=required)
+    sinks = find_genes(lists["target"], study, "target")
     if prior is None:
         return Question(study, sources, sinks)
     columns = lists["regulator"]
@@ -169,7 +173,8 @@ def require_known_scale(study: Study) -> None:
 
 
 _READING = frozenset(signature(read).parameters) - {"expression"}
-OPTIONS = _READING | frozenset(signature(ask).parameters) - {"expression", "options", "draft"}
+_NOT_OPTIONS = {"expression", "options", "draft", "unmeasured"}
+OPTIONS = _READING | frozenset(signature(ask).parameters) - _NOT_OPTIONS
 """Every keyword that `ask` takes."""
 
 

@@ -23,7 +23,7 @@ def input_options(command: Command) -> Command:
         file("--samples", "Sample sheet: sample, time, and condition, batch or perturbed."),
         click.option("--time-column", metavar="NAME", help="The column of times, or none."),
         click.option("--time-order", metavar="A,B,C", help="Named stages, from first to last."),
-        click.option("--condition-column", metavar="NAMES", help="Those of conditions, or none."),
+        click.option("--condition-column", metavar="NAMES", help="Columns of conditions, or none."),
         click.option("--value-column", metavar="NAME", help="If there are several kinds of value."),
         click.option("--pseudotime", metavar="FILE|COLUMNS", help="One column for each branch."),
         click.option("--bins", type=click.IntRange(2), help="Bins along a branch. Default: 25."),
@@ -34,14 +34,25 @@ def input_options(command: Command) -> Command:
         click.option(
             "--duplicates", type=click.Choice(["sum", "mean"]), help="Merge genes of one name."
         ),
-        file("--regulators", "Candidate regulators, or names with commas. Default: all genes."),
+        file(
+            "--regulators",
+            "A list, or names with commas. Default: all genes, or the prior's.",
+        ),
         file("--targets", "Targets, or names with commas. Default: all genes."),
         file("--knockouts", "Steady states, each with its knocked-out gene."),
         file("--knockdowns", "Steady states, each with its knocked-down gene."),
         file("--wildtype", "Unperturbed steady states."),
-        file("--prior", "Known edges, as a list or a matrix."),
-        click.option("--prior-regulators-in", type=_AXIS, help="Of a matrix. Default: columns."),
-        click.option("--prior-columns", metavar="REGULATOR,TARGET[,WEIGHT]", help="Of a list."),
+        file("--prior", "Known edges, such as CollecTRI, as a list or a matrix."),
+        click.option(
+            "--prior-regulators-in",
+            type=_AXIS,
+            help="If the prior is a matrix. Default: columns.",
+        ),
+        click.option(
+            "--prior-columns",
+            metavar="REGULATOR,TARGET[,WEIGHT]",
+            help="The headings to read in the prior.",
+        ),
     ]
     for option in reversed(options):
         command = option(command)
@@ -64,7 +75,7 @@ def inspect(output: str | None, **inputs: Any) -> None:
     logger.setLevel(logging.WARNING)
     with recorded() as notes:
         try:
-            notes += prospects(ask(**inputs, draft=output))
+            notes += prospects(ask(**inputs, draft=output, unmeasured=True))
         finally:
             logger.setLevel(level)
             for line in notes:

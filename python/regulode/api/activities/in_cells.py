@@ -1,6 +1,7 @@
 """`annotate`: each cell's activities, in AnnData's own slots."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from regulode import __version__
 from regulode.api.activities.in_samples import activity
-from regulode.api.activities.regulon_inputs import PRIOR_OPTIONS, listed, read_regulons
+from regulode.api.activities.regulon_inputs import PRIOR_OPTIONS, listed, read_regulons, required
 from regulode.api.reading import OPTIONS
 from regulode.errors import InputError, import_extra
 from regulode.io.expression.cells import is_anndata, read_cells
@@ -19,7 +20,7 @@ from regulode.io.tables.read_options import ReadOptions
 from regulode.methods.activity.analysis import FEWEST_TARGETS
 from regulode.methods.activity.per_cell import Cells
 from regulode.methods.activity.result import Activity
-from regulode.notes import note
+from regulode.notes import note, silenced
 from regulode.study.model import name_keys
 from regulode.study.names import counted
 from regulode.types import Indices
@@ -82,6 +83,7 @@ def annotation(
     """What `annotate` adds, for an AnnData or the path of one."""
     if unknown := sorted(options.keys() - OPTIONS - {"between"}):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+    prior = required(prior)
     reading: dict[str, Any] = {name: options.get(name) for name in ("layer", "scale", "gene_names")}
     matrix, obs, genes = read_cells(source, ReadOptions(**reading))
     scale = reading["scale"]
@@ -94,7 +96,10 @@ def annotation(
     about_prior = {name: options.get(name) for name in PRIOR_OPTIONS}
     # A name that several columns share is a target in each of them.
     place, names = pd.factorize(np.array(genes, dtype=object)[used])
-    regulons = read_regulons(prior, list(names), place, min_targets, **about_prior)
+    ordered = sum("pseudotime" in str(heading).lower() for heading in obs.columns) == 1
+    designed = ordered or any(options.get(name) is not None for name in _DESIGN)
+    with silenced() if designed else nullcontext():  # `activity` says the same below.
+        regulons = read_regulons(prior, list(names), place, min_targets, **about_prior)
     shown = listed(regulators, regulons.regulators, "regulator", "those with enough targets")
     with threadpool_limits(1):
         values = cells.scores(regulons.weights, used)
@@ -105,9 +110,8 @@ def annotation(
         "regulators": list(scores.columns),
         "targets": np.bincount(regulons.weights.indices)[shown],
     }
-    ordered = sum("pseudotime" in str(heading).lower() for heading in obs.columns) == 1
     pooled = None
-    if ordered or any(options.get(name) is not None for name in _DESIGN):
+    if designed:
         del cells, matrix
         chosen: dict[str, Any] = {"regulators": regulators, "targets": targets}
         pooled = activity(source, prior, min_targets=min_targets, **chosen, **options)

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from regulode import __version__
 from regulode.api import reading
-from regulode.api.activities.regulon_inputs import PRIOR_OPTIONS, listed, read_regulons
+from regulode.api.activities.regulon_inputs import PRIOR_OPTIONS, listed, read_regulons, required
 from regulode.io.networks.edges import EdgeSource
 from regulode.io.tables.genes import GeneList
 from regulode.io.tables.parsing import TableSource
 from regulode.methods.activity.analysis import FEWEST_TARGETS, analyse
-from regulode.methods.activity.result import SIGNIFICANT, Activity
+from regulode.methods.activity.result import SIGNIFICANT, Activity, leading
 from regulode.notes import note, recorded
 from regulode.study.names import counted
 
@@ -45,6 +46,7 @@ def activity(
         min_targets: The fewest targets in the study that a regulator must have.
         options: The other options of `read`, and those that say how to read the prior.
     """
+    prior = required(prior)
     about_prior = {name: options.pop(name, None) for name in PRIOR_OPTIONS}
     with recorded(expression, prior, samples, regulators, targets, *options.values()) as notes:
         question = reading.ask(expression, samples=samples, targets=targets, **options)
@@ -87,17 +89,36 @@ def _notes(result: Activity, tested: bool) -> list[str]:
             "These regulons may have been inferred from the same samples, so they would vouch for "
             "themselves: there are scores, and no q-values."
         )
+    elif untested and summary["condition"].isin(result.scores.index).all():
+        lines.append(
+            "The samples have no times or conditions, so each is set against the others, with no "
+            "q-values. A sample sheet, or a pseudotime for cells, would give them."
+        )
     elif untested:
         lines.append(
             f"No q-values for {counted(untested, 'condition')}: there are no replicates, and too "
             "few times, to measure the error by."
         )
-    groups = list(summary.dropna(subset="q").groupby("condition", sort=False))
-    for condition, rows in groups[:_CONDITIONS_NOTED]:
-        found = rows[rows["q"] < SIGNIFICANT]
-        first = ", ".join((found["regulator"] + " " + found["direction"]).head(5))
-        lines.append(
-            f"{condition}: {len(found):,} of {counted(len(rows), 'regulator')} at q < "
-            f"{SIGNIFICANT}" + (f", led by {first}." if first else ".")
-        )
+    # Where there are too many to name, courses come first, as they have the most to tell.
+    ranked = leading(summary).sort_values("onset", key=pd.isna, kind="stable")
+    conditions = pd.unique(ranked["condition"])
+    for condition in conditions[:_CONDITIONS_NOTED]:
+        lines.append(f"{condition}: {_finding(summary[summary['condition'] == condition])}")
+    if (more := len(conditions) - _CONDITIONS_NOTED) > 0:
+        lines.append(f"The table has {counted(more, 'more condition')}.")
     return lines
+
+
+def _finding(rows: pd.DataFrame) -> str:
+    """The regulators that pass in one condition, or else the strongest."""
+
+    def named(chosen: pd.DataFrame) -> str:
+        return ", ".join(chosen["regulator"] + " " + chosen["direction"])
+
+    if rows["q"].isna().all():
+        return f"the strongest are {named(rows.head(3))}."
+    found = rows[rows["q"] < SIGNIFICANT]
+    count = f"{len(found):,} of {counted(len(rows), 'regulator')} at q < {SIGNIFICANT}"
+    if len(found):
+        return f"{count}, led by {named(found.head(5))}."
+    return f"{count}. The strongest is {named(rows.head(1))} (q = {rows['q'].iloc[0]:.2g})."

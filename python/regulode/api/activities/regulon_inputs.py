@@ -48,28 +48,39 @@ class Regulons:
         return isinstance(theirs, list) and set(sample_keys(study)).isdisjoint(map(str, theirs))
 
 
+def required(prior: EdgeSource | None) -> EdgeSource:
+    """The prior, whose lack is told before any study is read."""
+    if prior is None:
+        raise InputError(
+            "Activities are read from regulators' known targets. Give --prior with a list of "
+            "edges: a database such as CollecTRI, or the output of regulode infer."
+        )
+    return prior
+
+
+def leading_of(inferred: Network) -> Network:
+    """The edges of an inferred list that stand for its regulons."""
+    edges = regulon_edges(inferred)
+    note(f"The prior was inferred, so only its {len(edges):,} leading edges make regulons.")
+    return edges
+
+
 def read_regulons(
-    source: EdgeSource | None,
+    source: EdgeSource,
     genes: Sequence[str],
     among: Indices,
     min_targets: int,
     **options: Any,
 ) -> Regulons:
     """The regulons of ``source`` within the genes ``among``. ``options`` are `PRIOR_OPTIONS`."""
-    if source is None:
-        raise InputError(
-            "Activities are read from regulators' known targets. Give --prior with a list of "
-            "edges: a database such as CollecTRI, or the output of regulode infer."
-        )
     require(typed("min_targets", int, min_targets) >= 1, "min_targets", "at least 1", min_targets)
     inferred = None
     if not any(options.values()) and was_inferred(source):
         inferred = read_network(source)
-        source = regulon_edges(inferred)
-        note(f"The edges were inferred, so only the {len(source):,} leading ones make regulons.")
+        source = leading_of(inferred)
     elif was_inferred(source):
         none = np.zeros(0, np.intp)
-        inferred = Network((), none, none, {}, _record_of(source))
+        inferred = Network((), none, none, {}, record_of(source))
     prior = read_prior(source, genes, **options)
     regulators, weights = usable_regulons(prior, len(genes), min_targets, among)
     signed = bool((prior.sign < 0).any())
@@ -100,14 +111,15 @@ def listed(source: GeneList | None, names: Sequence[str], role: str, holder: str
     return np.unique(found[found >= 0])
 
 
-def _record_of(source: EdgeSource) -> dict[str, Any]:
+def record_of(source: EdgeSource) -> dict[str, Any]:
+    """The record of the run that made these edges; empty if there is none."""
     if isinstance(source, Network):
         return dict(source.record)
     return read_record(source) if isinstance(source, str | os.PathLike) else {}
 
 
 def was_inferred(source: EdgeSource) -> bool:
-    if _record_of(source):
+    if record_of(source):
         return True
     headings: set[object] = set()
     if isinstance(source, Network | pd.DataFrame):

@@ -14,8 +14,13 @@ from regulode.study.prior import Prior
 from regulode.types import Indices
 
 
-def find_genes(listed: tuple[str, list[list[str]]] | None, study: Study, role: str) -> Indices:
-    """The increasing columns of the listed genes, or of all genes if there is no list."""
+def find_genes(
+    listed: tuple[str, list[list[str]]] | None, study: Study, role: str, *, required: bool = True
+) -> Indices:
+    """The increasing columns of the listed genes, or of all genes if there is no list.
+
+    Unless ``required``, the study may lack them all, as it may the regulators of a prior.
+    """
     if listed is None:
         return np.arange(len(study.genes))
     source, columns = listed
@@ -23,16 +28,17 @@ def find_genes(listed: tuple[str, list[list[str]]] | None, study: Study, role: s
     if not names:
         raise InputError(f"{source} names no {role}. List one gene on each line.")
     found = match_names(names, study.genes)
-    if (found < 0).all():
+    if required and (found < 0).all():
         raise InputError(
             f"None of the {role}s in {source} is in the study. The list has {some(names)}, and the "
             f"study has {some(study.genes)}. Use the same names in both, or give --gene-names with "
             "a table of ids and names. Constant and nearly empty genes are not in the study."
         )
     absent = [name for name, column in zip(names, found, strict=True) if column < 0]
+    lacking = "Absent or left out" if required else "Not among the study's genes"
     note(
         f"{role.capitalize()}s: {len(names) - len(absent):,} of {len(names):,} matched."
-        + f" Absent or left out: {some(absent)}." * bool(absent)
+        + f" {lacking}: {some(absent)}." * bool(absent)
     )
     return np.unique(found[found >= 0])
 

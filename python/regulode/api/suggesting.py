@@ -8,7 +8,7 @@ from scipy import sparse
 
 from regulode.api.planning import typed
 from regulode.errors import InputError, require
-from regulode.highlights import has_probabilities
+from regulode.highlights import LIKELY, has_probabilities
 from regulode.io.networks import read_network
 from regulode.io.networks.edges import EdgeSource
 from regulode.io.tables.genes import GeneList, choose_column, read_gene_columns
@@ -94,6 +94,8 @@ def _check(network: Network) -> None:
         )
     if network.record.get("options", {}).get("fdr"):
         note("This list was cut by --fdr, so it lacks the uncertain edges. Use the whole list.")
+    if probability.max() < LIKELY:
+        note("No edge is more likely than not, so these choices rest on weak leads.")
 
 
 def _done(network: Network) -> Flags:

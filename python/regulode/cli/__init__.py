@@ -28,6 +28,12 @@ from regulode.notes import logger
 class _Commands(click.Group):
     """Shows the errors that users are meant to read as one message, with no traceback."""
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Click would sort them by name, and cut their sentences short."""
+        rows = [(name, each.get_short_help_str(200)) for name, each in self.commands.items()]
+        with formatter.section("Commands"):
+            formatter.write_dl(rows)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -46,7 +52,7 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="regulode")
 @click.option("-q", "--quiet", is_flag=True, help="Print no notes and no progress.")
 def main(quiet: bool) -> None:
-    """Infer gene regulatory networks and ODE models from expression time courses."""
+    """Find active regulators, gene networks and ODE models in expression time courses."""
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
 
 
@@ -63,13 +69,6 @@ def run() -> None:
     main(prog_name="regulode")
 
 
-main.add_command(infer)
-main.add_command(activity)
-main.add_command(inspect)
-main.add_command(suggest)
-main.add_command(fit)
-main.add_command(simulate)
-main.add_command(export)
-main.add_command(score)
-main.add_command(report)
-main.add_command(demo)
+# In the order in which a study uses them.
+for _command in (inspect, activity, infer, suggest, report, score, fit, simulate, export, demo):
+    main.add_command(_command)

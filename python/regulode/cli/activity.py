@@ -17,7 +17,6 @@ _DIGITS = 6
 
 
 @click.command()
-@input_options
 @click.option(
     "-o",
     "--output",
@@ -29,11 +28,23 @@ _DIGITS = 6
 @click.option("--courses", metavar="FILE", help="Also write the smooth courses, with their bands.")
 @click.option("--plot", metavar="FILE", help="Also draw heat maps and courses (.png, .pdf, .svg).")
 @click.option("--between", metavar="A,B", help="Compare two conditions: B less A.")
-@click.option("--min-targets", type=click.IntRange(1), help="Of a regulator. Default: 5.")
+@click.option(
+    "--min-targets",
+    type=click.IntRange(1),
+    metavar="N",
+    help="The fewest targets of a regulator. Default: 5.",
+)
+@input_options
 def activity(
     output: str, scores: str | None, courses: str | None, plot: str | None, **options: Any
 ) -> None:
-    """Find which regulators act in EXPRESSION, and when, from their targets in --prior."""
+    """Find which regulators act in EXPRESSION, and when, from their targets in --prior.
+
+    \b
+    regulode activity counts.csv --samples sheet.csv --prior known.tsv -o out.tsv
+
+    Here --regulators are those to report, and --targets the genes to read activities from.
+    """
     source = options.pop("expression")
     options = {name: value for name, value in options.items() if value is not None}
     copied = extension(output) == extension(source) == "h5ad"
@@ -52,6 +63,11 @@ def activity(
     else:
         result = in_samples.activity(source, prior, **options)
         table = result.scores
+        if not len(result.summary) and not scores:
+            raise InputError(
+                "There is nothing to compare. Give --samples or --pseudotime; or, for each "
+                "sample's activities, --scores FILE, or -o FILE.h5ad if the input is one."
+            )
         write_table(result.summary, output, _DIGITS)
     if scores:
         write_table(

@@ -45,7 +45,13 @@ def _count_or_all(text: str) -> int | str:
 @click.option("--prior-factor", type=float, help="pfbnet: the factor for edges of --prior.")
 @evolution_options
 def infer(output: str, file_format: str | None, **options: Any) -> None:
-    """Rank who regulates whom, from the table EXPRESSION."""
+    """Rank who regulates whom, from the table EXPRESSION.
+
+    \b
+    regulode infer counts.csv --samples sheet.csv --prior known.tsv -o edges.tsv
+
+    On real studies a prior matters more than any other input. Without one, give --regulators.
+    """
     check_output(output, *options.values())
     choose_format(output, file_format)
     from regulode.api import inferring

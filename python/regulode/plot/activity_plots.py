@@ -18,7 +18,7 @@ from regulode.study.names import match_names, some
 _COLOURS = LinearSegmentedColormap.from_list(
     "activity", ["#6b2f00", style.VERMILION, "white", style.BLUE, "#00324e"]
 )
-_MOST_TICKS, _MOST_STEADY, _COURSES_DRAWN = 12, 30, 6
+_LETTERS_ACROSS, _MOST_STEADY, _COURSES_DRAWN = 48, 30, 6
 
 
 def activity_heatmap(
@@ -43,11 +43,9 @@ def activity_heatmap(
         rows = rows.sort_values("onset", kind="stable")
         courses = result.courses[result.courses["condition"] == condition]
         table = courses.pivot(index="regulator", columns="time", values="change")
-        labels, below = (
-            [f"{time:.3g}" for time in table.columns],
-            style.time_label(result.time_unit),
-        )
-        step = -(-len(labels) // _MOST_TICKS)
+        labels = [f"{time:.{'3g' if abs(time) < 100 else '0f'}}" for time in table.columns]
+        below, width = style.time_label(result.time_unit), max(map(len, labels)) + 1
+        step = -(-len(labels) * width // _LETTERS_ACROSS)
     else:
         steady = summary if condition is None else summary[summary["condition"] == condition]
         rows = leading(steady, top)
@@ -101,6 +99,7 @@ def activity_course(
         times, size = course["time"], 3 * (len(course) <= 30)
         lines += ax.plot(times, course["change"], c=colour, ls=dashes, marker=marker, ms=size)
         ax.fill_between(times, course["low"], course["high"], color=colour, alpha=0.15, lw=0)
+    style.fit_times(ax, [own["time"][own["condition"] == name].to_numpy() for name in chosen])
     if chosen != ["all"]:
         style.legend(ax, lines, [style.plain(name) for name in chosen])
     time = style.time_label(result.time_unit)

@@ -81,6 +81,7 @@ def draw_conditions(
         seen, size = np.isfinite(mean), 3 * (len(times) <= 40)
         lines += ax.plot(times[seen], mean[seen], c=colour, ls=dashes, marker=marker, ms=size)
         ax.fill_between(times, mean - error, mean + error, color=colour, alpha=0.15, lw=0)
+    style.fit_times(ax, [np.array(data["times"], float) for data in conditions])
     if legend:
         style.legend(ax, lines, [style.plain(data["course"]) for data in conditions])
     role = style.SIGN_WORDS[gene["sign"]] + " it" if gene["sign"] else "its regulator"

@@ -1,11 +1,14 @@
 """What all plots share. Colours are Okabe and Ito's, and never the only cue for a line or arrow."""
 
+import math
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+
+from regulode.types import Floats
 
 INK, GREY, PALE = "#222222", "#808080", "#f2f2f2"
 BLUE, VERMILION = "#0072b2", "#d55e00"
@@ -66,6 +69,15 @@ def time_label(unit: str) -> str:
     if unit == "pseudotime":
         return "Pseudotime"
     return f"Time ({plain(unit)})" if unit else "Time"
+
+
+def fit_times(ax: Axes, courses: Sequence[Floats]) -> None:
+    """Make time logarithmic if a course of days would squeeze one of minutes out of sight."""
+    ends = [times.max() for times in courses]
+    if ends and min(times.min() for times in courses) >= 0 and 0 < 20 * min(ends) < max(ends):
+        ax.set_xscale("symlog", linthresh=10 ** math.floor(math.log10(min(ends) / 2)), linscale=0.5)
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.set_xlim(0, 1.3 * max(ends))
 
 
 def series_styles() -> "cycle[tuple[str, str, Any]]":

@@ -13,7 +13,7 @@ from regulode.io.atomic import FilePath, atomic_write, check_output
 from regulode.io.models.model_json import read_model
 from regulode.io.networks.edges import Axis, EdgeSource
 from regulode.io.networks.ranked import read_network
-from regulode.methods.activity.result import Activity
+from regulode.methods.activity.result import SIGNIFICANT, Activity
 from regulode.methods.activity.result import leading as leading_rows
 from regulode.model import Model
 from regulode.network import Network
@@ -83,6 +83,7 @@ def report(
         figures=figures.draw(network, run, scores, model),
         run=run,
         acting=run.activity and _acting(run.activity.result),
+        passing=run.activity and _passing(run.activity.result),
         runs={title: each for title, each in runs.items() if each.values},
         paragraph=paragraph,
         citations=citations,
@@ -107,6 +108,12 @@ def _acting(result: Activity) -> list[Any]:
     rows = leading_rows(result.summary).head(REGULATORS_LISTED)
     rows = rows.assign(order=pd.factorize(rows["condition"])[0])
     return list(rows.sort_values(["order", "onset"], kind="stable").itertuples())
+
+
+def _passing(result: Activity) -> list[str]:
+    """The strongest regulators that pass their test in some condition."""
+    rows = leading_rows(result.summary, TARGETS_LISTED)
+    return list(rows["regulator"][rows["q"] < SIGNIFICANT])
 
 
 def _regulators(leading: Network) -> list[dict[str, Any]]:

@@ -113,7 +113,7 @@ def test_with_many_genes_the_priors_regulators_are_the_list(make_study):
 
 
 def test_a_prior_without_a_candidate_is_refused(hidden):
-    with pytest.raises(rg.InputError, match="No regulator of the prior is a candidate"):
+    with pytest.raises(rg.InputError, match="starts at a listed regulator"):
         hidden.infer(hidden.known, regulators=["G1", "G2"])
 
 

@@ -10,18 +10,20 @@ from regulode.methods.fused.numbers import expit, logit
 from regulode.methods.fused.regulons.sources import Terms
 from regulode.types import Flags, Floats
 
-# Where the weights start, and where a small prior leaves them. `benches/priors.py defaults` fits
+# Where the weights start, and where a small prior leaves them. `benches/priors.py left-out` fits
 # them on all real studies together. A term that is not listed starts at 0.
 DEFAULT_WEIGHTS = {
-    ("expression", "coexpression"): 0.5,
-    ("reach", "log"): 0.6,
-    ("reach", "root"): 1.5,
-    ("likeness", "denoised root"): 0.8,
-    ("likeness", "denoised z"): 0.5,
+    ("expression", "odds"): 0.2,
+    ("expression", "coexpression"): 0.1,
+    ("reach", "log"): 0.7,
+    ("reach", "root"): 1.3,
+    ("likeness", "denoised root"): 0.9,
+    ("likeness", "denoised z"): 0.6,
     ("likeness", "fine root"): 1.0,
     ("likeness", "fine z"): 0.8,
     ("likeness", "smooth root"): 0.3,
-    ("activity", "rival"): -0.8,
+    ("activity", "correlation"): -0.3,
+    ("activity", "rival"): -0.9,
     ("activity", "regression"): 0.2,
 }
 PRECISION = 2.0

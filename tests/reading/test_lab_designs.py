@@ -1,6 +1,6 @@
 """Designs as laboratories write them: each is read rightly, or the reader asks."""
 
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from click.testing import CliRunner
 import regulode as rg
 from regulode.api.reading import ask
 from regulode.cli import main
+from regulode.io.networks.edges import read_edges
 
 HOURS = [0, 2, 6, 24]
 
@@ -461,3 +462,139 @@ def test_inspect_says_what_a_design_cannot_support(write):
     assert "Can support: ranking edges" in result.stdout
     assert "Cannot support fitting a model" in result.stdout
     assert "Cannot support telling cause from effect" in result.stdout
+
+
+TIMED = [f"{time}h_{replicate}" for time in HOURS for replicate in (1, 2)]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "{g}{r}_{t}h",
+        "{r}_{g}_{t}h",
+        "{g}_{t}h_set{r}",
+        "{g}_{t}das_{r}",
+        "{g}_{t}hpe_{r}",
+        "aln/{g}/{t}h_{r}.bam",
+        "{g}/{t}h/rep{r}.bam",
+        "batch{r}/{g}_{t}h.bam",
+    ],
+)
+def test_names_give_two_conditions_with_two_replicates(pattern):
+    study = rg.read(counts(sheet_of({"sample": pattern})["sample"]))
+    assert (shape(study), set(study.conditions)) == ((2, HOURS, {2}), {"wt", "ko"})
+
+
+@pytest.mark.parametrize(
+    ("pattern", "groups"),
+    [("{}_{}h", "cry1 cry2"), ("{1}h_{0}", "C D"), ("{1}h_{0}", "F M"), ("{1}h_{0}", "0 5")],
+)
+def test_groups_that_look_like_counters_stay_apart(pattern, groups):
+    names = [pattern.format(group, time) for group in groups.split() for time in HOURS]
+    assert set(rg.read(counts(names)).conditions) == set(groups.split())
+
+
+def test_the_dot_that_r_puts_for_a_space_is_no_decimal_point():
+    assert shape(rg.read(counts(["Day.0", "Day.5", "Day.10"])))[1] == [0, 5, 10]
+
+
+@pytest.mark.parametrize("names", ["E10 E12 E14 E16", "P0 P7 P14 P21"])
+def test_ages_without_replicates_are_not_steady_states_unasked(names):
+    with pytest.raises(rg.InputError, match="--time-column"):
+        rg.read(counts(names.split()))
+
+
+def test_numbers_that_run_on_through_the_conditions_are_no_times():
+    assert not read(sheet_of({"sample": "T{n}", "strain": "{g}"})).courses
+
+
+@pytest.mark.parametrize(
+    ("times", "units", "unit"),
+    [((0, 120, 6, 1), ("h", "min", "h", "d"), "h"), (HOURS, ["weeks"] * 4, "")],
+)
+def test_the_place_of_a_column_of_units_does_not_matter(times, units, unit):
+    sheet = sheet_of({"strain": "{g}", "age": "8", "time": pick(*times), "units": pick(*units)})
+    for order in permutations(["age", "time", "units"]):
+        study = read(sheet[["sample", "strain", *order]])
+        in_hours = [time / {"min": 60}.get(study.time_unit, 1) for time in shape(study)[1]]
+        assert (in_hours, bool(study.time_unit)) == (HOURS, bool(unit))
+
+
+def test_a_unit_under_a_heading_about_time_is_a_unit():
+    columns = {"duration": pick(0, 2, 6, 1), "duration_uom": pick("h", "h", "h", "d")}
+    assert shape(read(sheet_of({"strain": "{g}", **columns})))[1] == HOURS
+
+
+def test_the_strain_of_a_mouse_is_a_condition():
+    study = read(sheet_of({"time": "{t}", "mouse_strain": "{g}"}))
+    assert set(study.conditions) == {"wt", "ko"}
+
+
+@pytest.mark.parametrize("heading", ["leaf position", "library_type", "notes"])
+def test_a_word_about_handling_does_not_hide_a_difference(heading):
+    sheet = sheet_of({**BASE, heading: lambda r, **_: ["upper", "lower"][r - 1]})
+    table = counts(sheet["sample"])
+    assert shape(rg.read(table, samples=sheet)) == (2, HOURS, {2})
+    table.iloc[:10, ::2] *= 5
+    with pytest.raises(rg.InputError, match="differ by it"):
+        rg.read(table, samples=sheet)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        lambda table: np.log2(table.iloc[:, 2:4] / 500).set_axis(["2h_vs_0h", "6h_vs_0h"], axis=1),
+        lambda table: (table / 7).add_suffix("_RPM"),
+        lambda table: (table / 5000).add_suffix("_Detection"),
+        lambda table: (table - 9).add_suffix("_ci_low"),
+        lambda table: pd.DataFrame({"gene_start": 7, "copies": 1, "family": "-"}, table.index),
+    ],
+)
+def test_other_columns_beside_counts_are_no_samples(extra):
+    table = counts(TIMED)
+    assert sorted(rg.read(table.join(extra(table))).samples) == sorted(TIMED)
+
+
+def test_totals_and_measurements_are_no_genes(tmp_path):
+    table = counts(TIMED)
+    summed = pd.concat([table.sum().to_frame("Total reads").T, table])
+    assert len(rg.read(summed).genes) == 30
+    turned = table.T.assign(pH=np.linspace(6.1, 7.4, 8), time=np.repeat(HOURS, 2))
+    turned[["pH", "time", *table.index]].to_csv(tmp_path / "table.csv", index=False)
+    assert len(rg.read(tmp_path / "table.csv").genes) == 30
+
+
+def test_a_long_table_whose_genes_are_headed_name():
+    long = counts(TIMED).rename_axis("Name").reset_index().melt("Name", var_name="sample")
+    study = rg.read(long.rename(columns={"value": "NumReads"}))
+    assert (len(study.genes), shape(study)) == (30, (1, HOURS, {2}))
+    with pytest.raises(rg.InputError, match="long table"):
+        rg.read(long.rename(columns={"value": "y"}).assign(time=np.repeat(HOURS, 60)))
+
+
+@pytest.mark.parametrize(
+    ("text", "signs"),
+    [
+        ("a,11,b,12\na,11,c,13", [0, 0]),
+        ("a,regulates,b,motif,-\na,regulates,c,motif,-", [0, 0]),
+        ("A,TYPEA,B,EFFECT\na,protein,b,up-regulates\na,protein,c,down-regulates", [1, -1]),
+        ("tf,target,activates,represses\na,b,1,0\na,c,0,1", [1, -1]),
+        ("regulatorName,cnfName,riFunction,firstGene\na,a,activator,b\na,a,repressor,c", [1, -1]),
+    ],
+)
+def test_the_studys_genes_find_the_ends_of_a_prior(text, signs, tmp_path):
+    (tmp_path / "prior.csv").write_text(text + "\n")
+    edges = read_edges(tmp_path / "prior.csv", genes=["a", "b", "c"])
+    assert [edges.genes[end] for end in (*edges.regulator, *edges.target)] == ["a", "a", "b", "c"]
+    assert edges.sign.tolist() == signs
+    assert edges.weight is None or set(np.abs(edges.weight)) == {1}
+
+
+@pytest.mark.parametrize(("clock", "heading"), [("time", "sample_id"), ("pseudotime", "label")])
+def test_treated_cells_are_not_pooled_with_controls_under_any_heading(clock, heading):
+    anndata = pytest.importorskip("anndata")
+    cells = counts([f"c{i}" for i in range(120)]).T
+    cells.iloc[60:, :10] *= 4
+    obs = {clock: np.tile(np.arange(6), 20), heading: np.repeat(["ctrl", "IFN"], 60)}
+    with pytest.raises(rg.InputError, match="differ by it"):
+        rg.read(anndata.AnnData(cells.to_numpy(float), pd.DataFrame(obs, cells.index)))

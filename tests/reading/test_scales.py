@@ -52,6 +52,32 @@ def test_noise_tells_levels_from_logarithms(values, scale, in_doubt):
     assert (study.scale, study.scale_in_doubt) == (scale, in_doubt)
 
 
+def per_million(values):
+    return 1e6 * values / values.sum(axis=1, keepdims=True)
+
+
+BROAD = np.sqrt(MANY[0]) * MANY / MANY[0]
+
+
+@pytest.mark.parametrize(
+    ("values", "base"),
+    [
+        (np.log2(BROAD * 12 + 16), 2),
+        (np.log2(MANY / 50), 2),
+        (2 * np.log2(MANY / MANY[0]), 2),
+        (np.log2(per_million(np.tile(BROAD, 8)) + 1), 2),
+        (np.log1p(per_million(MANY) * np.linspace(0.9, 1, 30)[:, None]), math.e),
+        (np.log10(MANY / MANY[0]), None),
+        (np.log10(MANY * 1e6), None),
+        ((MANY - MANY.mean(axis=0)) / MANY.std(axis=0), None),
+    ],
+)
+def test_the_usual_kinds_of_logarithm_need_no_question(values, base):
+    study = rg.read(table(values))
+    assert values.max() < 14
+    assert (None if study.scale_in_doubt else study.log_base) == base
+
+
 @pytest.mark.parametrize(("name", "base"), [("log2", 2), ("ln", math.e), ("log10", 10)])
 def test_any_logarithm_is_undone(name, base):
     counts = FEW.round()
@@ -120,3 +146,18 @@ def test_a_knockout_that_is_still_expressed_is_named():
     knockouts.loc[0, "g0"], knockouts.loc[1, "g1"] = 1, FEW[:, 1].mean()
     notes = " ".join(rg.read(table(FEW), knockouts=knockouts).notes)
     assert "expressed as in the wild type: g1." in notes
+
+
+def test_a_few_estimated_counts_lose_their_depth():
+    depths = np.random.default_rng(0).lognormal(0, 0.5, (30, 1))
+    assert rg.read(table(FEW * depths)).scale == "counts"
+    assert rg.read(table(np.where(np.arange(20) < 6, FEW.round(), FEW * 3))).scale == "counts"
+
+
+@pytest.mark.parametrize("lost", [13, 20])
+def test_a_normalised_sample_with_half_the_genes_of_its_replicates_has_failed(lost):
+    values = FEW.copy()
+    values[7, :lost] = 0
+    assert len(rg.read(table(values)).samples) == 29
+    values[6:9, :lost] = 0
+    assert len(rg.read(table(values)).samples) == 30

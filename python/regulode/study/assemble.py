@@ -1,5 +1,7 @@
 """The one path from a reader's measurements to a `Study`."""
 
+import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,7 +11,12 @@ from regulode.errors import InputError
 from regulode.notes import note
 from regulode.study.batches import remove_batches
 from regulode.study.design import Measurements, lay_out, merge_libraries, only_listed
-from regulode.study.libraries import failed_libraries, library_sizes
+from regulode.study.libraries import (
+    emptier_than_replicates,
+    failed_libraries,
+    is_whole,
+    library_sizes,
+)
 from regulode.study.model import Study
 from regulode.study.names import counted, match_names, some
 from regulode.study.order import canonical
@@ -123,7 +130,16 @@ def _usable_samples(found: Measurements) -> Measurements:
     if not np.nan_to_num([low, high]).any():
         raise InputError(f"{found.source} has no values. Check that it was saved in full.")
     found = _without_samples(found, np.isnan(high), "with no values")
-    return _without_samples(found, failed_libraries(found.values), "whose library failed")
+    failed = failed_libraries(found.values)
+    if np.nanmin(low) == 0 and not is_whole(found.values):
+        replicates = defaultdict(list)
+        for entry in found.entries:
+            if not math.isnan(entry.time):
+                replicates[entry.time, entry.factors, entry.series, entry.perturbations].append(
+                    entry.sample
+                )
+        failed |= emptier_than_replicates(found.values, replicates.values())
+    return _without_samples(found, failed, "whose library failed")
 
 
 def _without_samples(found: Measurements, out: Flags, why: str) -> Measurements:

@@ -1,5 +1,7 @@
 """The depth of sequencing libraries: their size factors, and those that failed."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
 from regulode.types import Flags, Floats
@@ -8,6 +10,7 @@ FEWEST_FOR_COUNTS = 10
 """With fewer genes, a library's size cannot be told from a change in expression."""
 _FEWEST_FOR_COVERAGE = 100
 _GENES_FOR_SIZES = 4000
+_MOST_REPLICATES = 12
 _LEAST_DEPTH, _LEAST_COVERAGE = 0.02, 0.2
 """Shares of the median sample's total, and of the number of genes that it detects."""
 
@@ -34,6 +37,21 @@ def failed_libraries(values: Floats) -> Flags:
         values.shape[1] >= _FEWEST_FOR_COVERAGE
     )
     return np.asarray((depth < _LEAST_DEPTH * np.median(depth)) | sparse | (depth == 0))
+
+
+def emptier_than_replicates(values: Floats, groups: Iterable[Sequence[int]]) -> Flags:
+    """Which samples detect under half as many genes as a replicate of theirs does.
+
+    In a table that is already normalised, this is all that shows of a shallow library. Large
+    groups are single cells, whose coverage rightly varies.
+    """
+    empty = np.zeros(len(values), bool)
+    for rows in groups if values.shape[1] >= FEWEST_FOR_COUNTS else ():
+        if 1 < len(rows) <= _MOST_REPLICATES:
+            detected = np.array([np.count_nonzero(values[row]) for row in rows])
+            lost = detected.max() - detected
+            empty[list(rows)] |= (lost > detected) & (lost >= FEWEST_FOR_COUNTS)
+    return empty
 
 
 def library_sizes(counts: Floats, reference: Floats | None = None) -> Floats:

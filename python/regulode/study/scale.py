@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -43,16 +44,20 @@ def infer_scale(study: Study) -> ScaleFinding:
     if low < 0:
         if high > 100 and np.mean(known < 0) < 0.25:
             return ScaleFinding("linear", "values over 100, few of them negative")
-        return _logarithms("negative values", low, high, ratios=bool(np.median(known) < 1))
+        return _per_million(values, high) or _logarithms("negative values", part, low, high)
     if is_whole(values):
         if values.shape[1] < FEWEST_FOR_COUNTS:
             return ScaleFinding("linear", "whole numbers, but too few genes to tell library sizes")
         return ScaleFinding("counts", "whole numbers")
     if high > _LARGEST_LOG:
-        return _counts_or_levels(values, known)
+        return _uneven_replicates(study) or _counts_or_levels(values, known)
     if high <= 1.5:
         return ScaleFinding("linear", "nothing over 1.5")
-    return undone_exactly(values) or _by_noise(study, part, known, low, high)
+    return (
+        undone_exactly(values)
+        or _per_million(values, high)
+        or _by_noise(study, part, known, low, high)
+    )
 
 
 def holds_counts(values: Floats) -> bool:
@@ -73,9 +78,20 @@ def log_offset(values: Floats, base: float) -> float:
     return float(base**low)
 
 
-def _logarithms(evidence: str, low: float, high: float, ratios: bool = False) -> ScaleFinding:
-    """Only the range tells the base: as natural logs, the largest values would be out of reach."""
-    if high > 25 or (high > 14 and low < 10):
+def _logarithms(evidence: str, values: Floats, low: float, high: float) -> ScaleFinding:
+    """The base is 2 where the values are as only log2 tables usually are, and else in doubt.
+
+    Natural logarithms come from log(x + 1), which starts at 0, and those to base 10 stay under 12.
+    """
+    ratios = low < 0 and np.nanmedian(values) < 1
+    if ratios:
+        standardised = np.nanmedian(np.abs(np.nanstd(values, axis=0) - 1)) < 0.1
+        usual = max(high, -low) > 3 and not standardised
+    elif low < 0:
+        usual = high > 9  # As log2 CPM.
+    else:
+        usual = low > 1.5 and high > (11 if low < 5 else 12)  # As RMA and vst.
+    if usual or high > 25 or (high > 14 and low < 10):
         return ScaleFinding("log2", evidence)
     return ScaleFinding("log2" if high > 6.5 or ratios else "log10", evidence, in_doubt=True)
 
@@ -83,12 +99,13 @@ def _logarithms(evidence: str, low: float, high: float, ratios: bool = False) ->
 def _counts_or_levels(values: Floats, known: Floats) -> ScaleFinding:
     """Estimated counts, as of Salmon and RSEM, need normalising as much as whole ones do."""
     above = known[known > 0]
-    if values.shape[1] >= 100 and above.max(initial=0) > 100:
+    if values.shape[1] >= FEWEST_FOR_COUNTS and above.max(initial=0) > 100:
         small = above[above <= np.quantile(above, 0.75)]
         whole = np.mean(small == np.rint(small))
-        by_rounding = np.mean(np.isclose(small % 1, 0.3) | np.isclose(small % 1, 0.7))
+        by_rounding = np.mean(np.abs(np.abs(small - np.rint(small)) - 0.3) < 1e-5)
         # Large values that were cut to a few digits are whole too.
-        if whole > 0.05 + 2 * by_rounding and (whole > 0.5 or (above[above > 1000] % 1).any()):
+        uncut = (whole > 0.5 and values.shape[1] >= 100) or (above[above > 1000] % 1).any()
+        if whole > max(0.05, 12 / len(small)) + 2 * by_rounding and uncut:
             return ScaleFinding("counts", "many whole numbers, as estimated counts have")
     if values.shape[1] >= _MANY_GENES and np.median(above) > 20:
         # Depth jumps from each sample to the next, where a change in all RNA would be gradual.
@@ -98,6 +115,22 @@ def _counts_or_levels(values: Floats, known: Floats) -> ScaleFinding:
         ):
             return ScaleFinding("counts", "samples differ in depth, as estimated counts do")
     return ScaleFinding("linear", "not whole numbers, and too large for logarithms")
+
+
+def _uneven_replicates(study: Study) -> ScaleFinding | None:
+    """Even among few genes, a factor by which all of them differ between replicates is depth."""
+    groups = [rows for course in study.courses for rows in course.samples]
+    pairs = [pair for rows in groups for pair in pairwise(rows)]
+    if len(pairs) < 3 or not FEWEST_FOR_COUNTS <= len(study.genes) < _MANY_GENES:
+        return None
+    levels = study.values[:, (study.values > 0).all(axis=0)]
+    if levels.shape[1] < FEWEST_FOR_COUNTS:
+        return None
+    ratios = np.diff(np.log(levels[np.array(pairs)]), axis=1)[:, 0]
+    depths = np.median(ratios, axis=1, keepdims=True)
+    if np.median(np.abs(depths)) <= max(_LEAST_JUMP, np.median(np.abs(ratios - depths))):
+        return None
+    return ScaleFinding("counts", "replicates differ in depth, as estimated counts do")
 
 
 def undone_exactly(values: Any) -> ScaleFinding | None:
@@ -126,6 +159,17 @@ def undone_exactly(values: Any) -> ScaleFinding | None:
     return None
 
 
+def _per_million(values: Floats, high: float) -> ScaleFinding | None:
+    """CPM and TPM add up to a million, or a little less once genes are filtered out."""
+    if values.shape[1] < _MANY_GENES or high > _LARGEST_LOG:
+        return None
+    for scale in ("log2", "ln", "log10"):
+        totals = np.nansum(BASES[scale] ** values[:: len(values) // 8 + 1], axis=1)
+        if 0.8e6 < totals.min() <= totals.max() < 1.2e6:
+            return ScaleFinding(scale, "undoing the logarithm gives a million in each sample")
+    return None
+
+
 def _by_noise(study: Study, part: Floats, known: Floats, low: float, high: float) -> ScaleFinding:
     """Values from 0 to 40 may be either. Noise grows with the level, but not with its logarithm."""
     median, zeros = float(np.median(known)), np.mean(known == 0)
@@ -136,10 +180,12 @@ def _by_noise(study: Study, part: Floats, known: Floats, low: float, high: float
     if least > 0.3 and not (tight and median > 3):
         return ScaleFinding("linear", "noise grows with the level", median > 3 and least < 0.6)
     if median > 3:
-        return _logarithms(f"a median over 3 and nothing over {_LARGEST_LOG}", low, high)
+        return _logarithms(f"a median over 3 and nothing over {_LARGEST_LOG}", part, low, high)
     if (tight and median > 1.5 and most < math.inf) or (most < 0.6 and zeros > 0.01 and high > 3):
-        return _logarithms("small values, whose noise does not grow with them", low, high)
-    in_doubt = (most < 0.3 and high > 3) or (tight and median > 1.5)
+        return _logarithms("small values, whose noise does not grow with them", part, low, high)
+    in_doubt = (high > 3 and (most < 0.3 or (least < 0.1 and most < 0.7))) or (
+        tight and median > 1.5
+    )
     return ScaleFinding("linear", "small values that are not like logarithms", bool(in_doubt))
 
 

@@ -19,10 +19,10 @@ SECONDS = {"s": 1, "min": 60, "h": 3600, "d": 86_400, "wk": 604_800}
 SECONDS |= {"mo": 2_629_800, "y": 31_557_600}
 _SPELLINGS = {
     "s": "s sec secs second seconds",
-    "min": "m min mins minute minutes mpi '",
-    "h": "h hr hrs hour hours hpi hpf hpt hps hai",
-    "d": "d day days dpi dpf dpt dpa dap dag dai dpc",
-    "wk": "w wk wks week weeks wpi",
+    "min": "m min mins minute minutes minuten minutos mpi '",
+    "h": "h hr hrs hour hours stunden heures horas hpi hpf hpt hps hpa hpe hai hat",
+    "d": "d day days tage jours dias dpi dpf dpt dpa dpc dpe dap dag dai das dat daf",
+    "wk": "w wk wks week weeks wochen wpi wpa wpf",
     "mo": "mo month months",
     "y": "y yr yrs year years",
 }
@@ -34,7 +34,9 @@ _PREFIXES |= {"zt", "ct", "e", "p"}
 _PREFIXES |= {"x"}  # R puts it before a heading that starts with a digit.
 
 _AMOUNT = r"(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?"
-_TYPED = re.compile(rf"([a-z ]*?)[\s_=:]*([-+]?)({_AMOUNT})[\s_-]*([a-z']*)\.?\s*(.*)")
+_TYPED = re.compile(
+    rf"([a-z ]*?)(?:(?<=[a-z])\.|[\s_=:]*)([-+]?)({_AMOUNT})[\s_-]*([a-z']*)\.?\s*(.*)"
+)
 _SINCE = re.compile(r"(?<=[a-z]) (post|after)\b[a-z -]*$")
 DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?([./-])(\d\d?|[A-Za-z]{3})\1\d{4}")
 CLOCK_TIME = re.compile(r"(\d\d?)(?::([0-5]\d)|(?= ?[ap]m)) ?([ap]m)?", re.IGNORECASE)

@@ -20,13 +20,15 @@ from regulode.io.design.columns import (
 )
 from regulode.io.design.sample_names import Split, is_untreated, times_in
 from regulode.io.tables.dialect import is_number
-from regulode.io.tables.headings import unit_in, words_of
+from regulode.io.tables.headings import unit_in, vocabulary, words_of
 from regulode.io.tables.read_options import ReadOptions
 from regulode.study.names import some
 from regulode.study.times import parse_times, stage_times
 from regulode.types import Floats
 
-_STAGES = {"early", "mid", "middle", "late"}
+_STAGES = vocabulary(
+    "early mid middle late pre post before during after recovery egg embryo larva pupa adult"
+)
 _HALVED = re.compile(r"(?<![^_])0_\d+(h|d|min)", re.IGNORECASE)
 _MOST_LABELS = 2000
 WITH_TIMES = "as part of the times"
@@ -116,7 +118,8 @@ class _Reader:
         """The clocks that stand in the labels of a column which is about something else."""
         for split in times_in(column.labels, list(self.stages)):
             bare = split.form == "number"
-            explained = column.role == "series" or (bare and self._are_doses(split))
+            explained = column.role == "series" or self._count_samples(split)
+            explained = explained or (bare and self._are_doses(split))
             if (explained or self.sheet.of_cells) and (bare or not split.certain):
                 continue
             evidence = Evidence.LABELS if split.form in ("unit", "word") else Evidence.LETTERS
@@ -127,6 +130,11 @@ class _Reader:
         if len(set(words_of(" ".join(column.levels))) & _STAGES) > 2 and not self.stages:
             unread = np.full(len(column.labels), np.nan)
             yield self._suspected(Clock(column, Evidence.SUSPICION, column.labels, unread))
+
+    def _count_samples(self, split: Split) -> bool:
+        """Whether labels such as T1 to T16 run on through the conditions, as no times do."""
+        grouped = any(len(c.levels) > 1 for c in with_role(self.columns, "condition"))
+        return grouped and not split.certain and len(set(split.times)) == len(split.times)
 
     def _are_doses(self, split: Split) -> bool:
         """Whether a column of conditions has these same numbers."""
@@ -146,7 +154,7 @@ class _Reader:
             for row, time in zip(marked, times, strict=True):
                 cells[row] = repr(time)
         for units in with_role(self.columns, "unit"):
-            if column in (measured_in(units, self.columns) or [column]):
+            if column in measured_in(units, self.columns):
                 units.evidence = WITH_TIMES
                 pairs = zip(cells, units.labels, strict=True)
                 return [f"{x} {bare_unit(unit)}" if is_number(x) else x for x, unit in pairs]

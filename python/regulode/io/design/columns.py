@@ -8,7 +8,7 @@ from unicodedata import normalize
 
 from regulode.errors import InputError
 from regulode.io.tables.dialect import is_number
-from regulode.io.tables.headings import Role, heading_key, role_by_words, role_of
+from regulode.io.tables.headings import Role, heading_key, role_by_words, role_of, unit_in
 from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
 from regulode.io.tables.table import Table
 from regulode.notes import note
@@ -20,6 +20,7 @@ BLANK = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan"})
 _ALLELES = re.compile(r"[a-z]|(([a-z])/?\2)+")
 """Here case is the whole difference, as in AA, Aa and aa."""
 POOLED = "pooled, as the data do not differ by it"
+NOT_NAMED = "not named by --condition-column"
 _UNUSED: dict[Role | None, str] = {"handling": "about handling", "trait": POOLED}
 LIBRARY_ACCESSION = re.compile(r"[SED]RX\d+|GSM\d+")
 _USED: tuple[Role, ...] = ("time", "unit", "condition", "series", "replicate", "library", "batch")
@@ -89,16 +90,13 @@ def read_columns(sheet: Sheet, options: ReadOptions) -> list[Column]:
             if column.role != "time" and all(map(is_number, column.levels)):
                 column.settle("time", "by its unit")
     if options.condition_column is not None:
-        for column in columns:
-            if column.role == "condition":
-                column.settle("description", "not named by --condition-column")
+        for column in with_role(columns, "condition"):
+            column.settle("description", NOT_NAMED)
     for role, given in (("condition", options.condition_column), ("time", options.time_column)):
         for heading in [] if given == NONE else listed_headings(given, table.header):
-            names = heading == "sample" and heading not in table.header and sheet.key is not None
-            column = columns[
-                (sheet.key or 0) if names else find_column(table, heading, f"--{role}-column")
-            ]
-            column.settle("time" if role == "time" else "condition", BY_OPTION)
+            index = sheet.key if heading == "sample" and heading not in table.header else None
+            index = find_column(table, heading, f"--{role}-column") if index is None else index
+            columns[index].settle("time" if role == "time" else "condition", BY_OPTION)
     if not with_role(columns, "perturbed"):
         for column in with_role(columns, "strength"):
             column.settle(None, "")
@@ -119,8 +117,9 @@ def _headed(sheet: Sheet, index: int) -> Column:
         column.role = "technical replicate" if heading_key(heading) == "run" else "library"
     elif column.role is None:
         column.settle(role_by_words(heading), BY_WORDS)
-        if column.role in (None, "unit") and levels:
-            column.settle(_role_by_labels(levels), "by its labels")
+        found = _role_by_labels(levels) if levels else column.role
+        if levels and (column.role in (None, "unit") or (column.role, found) == ("time", "unit")):
+            column.settle(found, "by its labels")
     return column
 
 
@@ -140,11 +139,23 @@ def bare_unit(label: str) -> str:
 
 
 def measured_in(units: Column, columns: Sequence[Column]) -> list[Column]:
-    """The columns whose unit this is: by their headings, or as the times just before it."""
+    """The columns whose unit this is: by their headings, or else as the times that lack one."""
     stem = re.sub("units?|^of", "", heading_key(units.heading))
     others = [column for column in columns if column is not units]
-    owners = [c for c in others if stem and heading_key(c.heading).startswith(stem)]
-    return owners or [c for c in with_role(others, "time") if c.index == (units.index or 0) - 1]
+    if owners := [c for c in others if stem and heading_key(c.heading).startswith(stem)]:
+        return owners
+    bare = [
+        column
+        for column in with_role(others, "time")
+        if any(map(is_number, column.levels)) and not unit_in(column.heading)
+    ]
+    if len(units.levels) > 1:
+        bare = [column for column in bare if len(column.levels) > 1]
+    if len(with_role(columns, "unit")) > 1 and (len(bare) > 1 or len(units.levels) == 1):
+        # As in ArrayExpress, each unit follows its own column.
+        return [column for column in bare if column.index == (units.index or 0) - 1]
+    # One unit throughout changes no order, and is left out if it may be another column's.
+    return bare if len(bare) == 1 or len(units.levels) > 1 else []
 
 
 def with_role(columns: Sequence[Column], *roles: Role | None) -> list[Column]:

@@ -11,6 +11,7 @@ import numpy as np
 from regulode.io.design.columns import (
     BY_OPTION,
     BY_WORDS,
+    NOT_NAMED,
     POOLED,
     Column,
     Sheet,
@@ -42,6 +43,12 @@ def cells_of(columns: Sequence[Column], times: Floats) -> list[Hashable]:
     return list(zip(map(str, times), *settled, strict=True))
 
 
+def batched_cells(columns: Sequence[Column], times: Floats) -> list[Hashable]:
+    """`cells_of`, divided by batch: within these, no known label explains a difference."""
+    batches = joined_labels(with_role(columns, "batch"), len(times))
+    return list(zip(cells_of(columns, times), batches, strict=True))
+
+
 def splits(labels: Sequence[Hashable], cells: Sequence[Hashable]) -> bool:
     """Whether the labels tell apart any two rows of one cell."""
     return len(set(zip(cells, labels, strict=True))) > len(set(cells))
@@ -53,7 +60,7 @@ def label_parts(column: Column, rests: list[str], times: Floats, guessing: bool)
     parts = [Column(column.heading, labels, "condition", IN_LABELS) for labels in words]
     for part in parts:
         if not guessing:
-            part.settle("description", "not named by --condition-column")
+            part.settle("description", NOT_NAMED)
         elif any(replicates) and _serial(part.levels) and len(words) > 1:
             part.settle(None, "")
     return parts + [Column(column.heading, replicates, "replicate", IN_LABELS)] * any(replicates)
@@ -83,7 +90,7 @@ def settle_labels(sheet: Sheet, columns: list[Column], times: Floats, guessing: 
     questions = []
     for column in unknown:
         if not guessing:
-            column.settle("description", "not named by --condition-column")
+            column.settle("description", NOT_NAMED)
         elif _judge(sheet, column, columns, times):
             questions.append(
                 f"{sheet.table.name}: {column.heading!r} ({some(column.levels, 4)}) may mark "
@@ -110,17 +117,10 @@ def naming_conditions(columns: Sequence[Column], doubtful: Column) -> str:
 def _judge(sheet: Sheet, column: Column, columns: list[Column], times: Floats) -> bool:
     """Settle the role of a column of unknown meaning, and say whether it is in question."""
     labels, levels, hinted = column.labels, set(column.labels), column.role == "condition"
-    cells = list(
-        zip(
-            cells_of(columns, times),
-            joined_labels(with_role(columns, "batch"), len(labels)),
-            strict=True,
-        )
-    )
+    cells = batched_cells(columns, times)
     counters = with_role(columns, "replicate", "technical replicate")
-    replicates = joined_labels(
-        [c for c in counters if 2 * len(c.levels) <= len(labels)], len(labels)
-    )
+    counters = [c for c in counters if 2 * len(c.levels) <= len(labels)]
+    replicates = joined_labels(counters, len(labels))
     if len(levels) == 1:
         column.settle("description", "the same for all samples")
     elif 2 * len(levels) > len(labels) and not (hinted and np.isnan(times).all()):

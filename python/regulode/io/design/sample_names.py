@@ -1,12 +1,14 @@
 """Times, conditions and replicates in labels such as ``wt_30min_r1``."""
 
 import re
+import string
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from regulode.io.tables.headings import UNTIMED_WORDS
+from regulode.io.tables.dialect import is_number
+from regulode.io.tables.headings import UNTIMED_WORDS, role_by_words, vocabulary
 from regulode.study.names import bare_sample_name
 
 Form = Literal["unit", "word", "letter", "number"]
@@ -15,6 +17,8 @@ Form = Literal["unit", "word", "letter", "number"]
 _MOST_TIMES = 200
 _UNIT = r"sec(?:ond)?s?|min(?:ute)?s?|hours?|hrs?|[hdw]p[ifts]|dpa|da[pg]|days?|weeks?|wks?|"
 _UNIT += r"months?|mo|years?|yrs?"
+_SINCE = r"[hdw]p[a-z]|[hd]a[fist]"
+"""Hours, days or weeks after something. Before a number, these are more often genes."""
 _NUMBER = r"(?:\d{1,2}[.,p]\d+|\d{1,5})"
 _SIGN = r"(?:(?<![^\s_])-|minus|neg)?"
 _START = r"(?<![A-Za-z\d])"
@@ -22,7 +26,7 @@ _FORMS: list[tuple[Form, str]] = [
     (
         "unit",
         rf"{_SIGN}(?<!\d){_NUMBER}(?:[hH](?:[1-5]0|15|45)(?:min|m)?(?!\d)"
-        rf"|(?i:{_UNIT}|[hd])(?=[^a-z]|$|rep)|[\s_-](?i:{_UNIT}|[hd])(?![a-z\d])|')"
+        rf"|(?i:{_UNIT}|{_SINCE}|[hd])(?=[^a-z]|$|rep)|[\s_-](?i:{_UNIT}|[hd])(?![a-z\d])|')"
         rf"|{_START}{_NUMBER}(?i:[mws])(?![A-Za-z])",
     ),
     ("word", rf"(?:(?<![A-Z])(?:Day|Week|ZT|CT)|{_START}(?i:{_UNIT}|zt|ct))[\s_.-]?{_NUMBER}"),
@@ -39,6 +43,8 @@ _REPLICATE = re.compile(
 )
 _COUNTER = re.compile(r"[smn#]?\d+|[a-f]|i{1,3}", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"[\s_,;()\[\]]+|(?<![+/])-(?![/)])|\.(?!\d)|(?<!\d)\.")
+_GROUP_WORDS = vocabulary("wt wildtype treated trt sample set exp")
+"""A number after one of these counts its replicates."""
 _CUT = "\0"
 """Stands where the time stood."""
 
@@ -66,7 +72,7 @@ def times_in(labels: Sequence[str], stages: Sequence[str] = ()) -> list[Split]:
     If ``stages`` are given, they are the times that are looked for.
     """
     distinct = list(dict.fromkeys(labels))
-    cleaned = dict(zip(distinct, undotted(list(map(bare_sample_name, distinct))), strict=True))
+    cleaned = dict(zip(distinct, undotted(_bare_names(distinct)), strict=True))
     forms, masked = _FORMS, dict(cleaned)
     if stages:
         longest_first = "|".join(map(re.escape, sorted(stages, key=len, reverse=True)))
@@ -85,6 +91,22 @@ def times_in(labels: Sequence[str], stages: Sequence[str] = ()) -> list[Split]:
             for hit in each:
                 masked[label] = _cut(masked[label], hit, "_" * len(hit[0]))
     return splits
+
+
+def _bare_names(labels: list[str]) -> list[str]:
+    """Names without what tools add. Folders count only where the files' own names recur."""
+    names = list(map(bare_sample_name, labels))
+    if len(set(names)) == len(names):
+        return names
+    paths = [x.split("/")[:-1] if x != name else [] for x, name in zip(labels, names, strict=True)]
+    shared = set.intersection(*map(set, paths))
+    kept = {
+        x for path in paths for x in path if not (x in shared or is_number(x) or role_by_words(x))
+    }
+    return [
+        "_".join([*(x for x in path if x in kept and x not in name), name])
+        for path, name in zip(paths, names, strict=True)
+    ]
 
 
 def _cut(text: str, hit: re.Match[str], filler: str) -> str:
@@ -148,7 +170,8 @@ def _certainty(form: Form, times: list[str], rests: list[str]) -> bool | None:
         if letter in "ep":
             if any(x % 1 == 0.5 for x in numbers):
                 return True
-            return None if few or serial or numbers[-1] > 120 or not replicated else False
+            ages = replicated or zero or (letter == "e" and 6 <= numbers[0] < numbers[-1] <= 21)
+            return False if ages and not (few or serial or numbers[-1] > 120) else None
         if zero or (letter == "t" and not serial and not few and _are_round(numbers)):
             return True
         return None if serial and letter != "t" and not replicated else False
@@ -195,23 +218,46 @@ def parts_of(rests: Sequence[str], times: Sequence[object]) -> tuple[list[list[s
     for place in (-1, -1, -2, -3, 0, 0, 1, 2):
         if all(len(row) > max(place, -place - 1) for row in rows):
             words = [row[place] for row in rows]
-            numbered = all(any(map(str.isdigit, word)) for word in words)
+            digits = all(any(map(str.isdigit, word)) for word in words)
             # The id of a library or of an animal that was harvested occurs at one time only.
-            if numbered and 1 < len(set(words)) == len(set(zip(words, times, strict=True))):
+            if digits and 1 < len(set(words)) == len(set(zip(words, times, strict=True))):
                 for row in rows:
                     del row[place]
-    ends = [row[-1] if row and _COUNTER.fullmatch(row[-1]) else "" for row in rows]
-    numbers = {int(end) for end in ends if end.isdigit()}
-    doses = len(numbers) > 1 and max(numbers) > 3 * len(numbers) + 3
-    for index, end in enumerate(ends):
-        if end and not replicates[index] and not doses:
+    for index, counter in enumerate(_counters(rows)):
+        if counter and not replicates[index]:
             replicates[index] = rows[index].pop()
     rows = [[word for word in row if word != _CUT] for row in rows]
     width = max(map(len, rows))
     # Names with fewer words, such as those of a baseline, lack either the first or the last.
     padded = (list(_padded(rows, width, left)) for left in (False, True))
     aligned = min(padded, key=lambda rows: len({x for row in rows for x in enumerate(row)}))
-    return list(map(list, zip(*aligned, strict=True))), replicates
+    columns = list(map(list, zip(*aligned, strict=True)))
+    for column in columns:
+        if not any(replicates) and (numbered := _numbered_groups(column)):
+            column[:], replicates = numbered
+    return [column for column in columns if any(column)], replicates
+
+
+def _counters(rows: list[list[str]]) -> list[str]:
+    """Each name's last word, if it counts. 0 and 50 are doses, and C and T are groups."""
+    ends = [row[-1] if row and _COUNTER.fullmatch(row[-1]) else "" for row in rows]
+    numbers = {int(end) for end in ends if end.isdigit()}
+    if len(numbers) > 1 and max(numbers) > (len(numbers) if 0 in numbers else 3 * len(numbers) + 3):
+        return [""] * len(rows)
+    letters = {end.lower() for end in ends if end.isalpha()}
+    return ends if letters & {"a", "i"} else ["" if end.isalpha() else end for end in ends]
+
+
+def _numbered_groups(words: list[str]) -> tuple[list[str], list[str]] | None:
+    """The groups and replicates of ``wt1``, ``wt2``, ``ko1``. ``cry1`` and ``cry2`` are genes."""
+    groups = [word.rstrip(string.digits) for word in words]
+    numbers = [word[len(group) :] for word, group in zip(words, groups, strict=True)]
+    counts = {number.lstrip("0") for number in numbers}
+    if len(counts) < 2 or counts != {str(n + 1) for n in range(len(counts))}:
+        return None
+    plain = any(not g or g.lower() in _GROUP_WORDS or is_untreated(g) for g in set(groups))
+    crossed = len(set(groups)) > 1 and len(set(words)) >= 3 * len(set(groups))
+    return (groups, numbers) if plain or crossed else None
 
 
 def _words(rest: str) -> list[str]:
@@ -226,7 +272,9 @@ def _padded(rows: list[list[str]], width: int, left: bool) -> Iterator[list[str]
 
 def letters_of(names: Sequence[str]) -> list[str]:
     """Names without their times, counters and replicates, which leaves any group that they name."""
-    rests = next((split.rests for split in times_in(names) if split.certain), None)
-    rows = (_words(_REPLICATE.sub(" ", x)) for x in rests or map(bare_sample_name, names))
-    kept = ([w for w in row if w != _CUT and not _COUNTER.fullmatch(w)] for row in rows)
-    return [re.sub(r"\d+$", "", " ".join(words)) for words in kept]
+    distinct = list(dict.fromkeys(names))
+    rests = next((split.rests for split in times_in(distinct) if split.certain), None)
+    rows = (_words(_REPLICATE.sub(" ", x)) for x in rests or _bare_names(distinct))
+    kept = (" ".join(w for w in row if w != _CUT and not _COUNTER.fullmatch(w)) for row in rows)
+    groups = dict(zip(distinct, kept, strict=True))
+    return [groups[name].rstrip(string.digits) for name in names]

@@ -24,6 +24,7 @@ from regulode.io.design.columns import (
 from regulode.io.design.conditions import (
     IN_LABELS,
     SEPARATING,
+    batched_cells,
     cells_of,
     label_parts,
     memberships,
@@ -39,6 +40,7 @@ from regulode.io.design.restarts import split_at_restarts
 from regulode.io.design.sample_names import letters_of
 from regulode.io.design.technical import find_libraries, without_run
 from regulode.io.design.timeline import find_clock
+from regulode.io.tables.headings import role_of, words_of
 from regulode.io.tables.read_options import ReadOptions
 from regulode.study.design import Entry, stranded, with_baselines
 from regulode.study.names import counted, some
@@ -119,8 +121,7 @@ def _interpret(
     if guessed and 2 * stranded(entries) > len(entries) and len(set(times[~np.isnan(times)])) > 2:
         questions.append(
             f"{table.name}: if {guessed[-1].heading!r} gives conditions, most samples are left "
-            "with "
-            f"no time course. {naming_conditions(columns, guessed[-1])}"
+            f"with no time course. {naming_conditions(columns, guessed[-1])}"
         )
     return _Design(entries, clock.unit if clock else "", questions, remarks)
 
@@ -201,21 +202,16 @@ def _refuse_merged_cells(sheet: Sheet, columns: list[Column], times: Floats) -> 
 
 def _contradicted(sheet: Sheet, columns: list[Column]) -> Iterator[str]:
     """Most names may repeat their sample's condition, while a few name another one instead."""
+    stated = [column for column in with_role(columns, "condition") if column.index is not None]
     for key in with_role(columns, "sample") if len(sheet.table) <= _MOST_NAMES else ():
         words = [set(re.split(r"[\W_]+", name.casefold())) for name in key.labels]
-        for column in with_role(columns, "condition"):
+        for column in stated:
             levels = {x.casefold() for x in column.levels if len(x) > 1 and not x.isdigit()}
-            agrees = [
-                x.casefold() in levels & row for x, row in zip(column.labels, words, strict=True)
-            ]
-            right = {name for name, agreed in zip(key.labels, agrees, strict=True) if agreed}
-            wrong = {
-                name for name, row in zip(key.labels, words, strict=True) if levels & row
-            } - right
-            if wrong and len(right) >= 3 * len(wrong) and column.index is not None:
-                named = ",".join(
-                    c.heading for c in with_role(columns, "condition") if c.index is not None
-                )
+            rows = list(zip(key.labels, column.labels, words, strict=True))
+            right = {name for name, label, row in rows if label.casefold() in levels & row}
+            wrong = {name for name, _, row in rows if levels & row} - right
+            if wrong and len(right) >= 3 * len(wrong):
+                named = ",".join(c.heading for c in stated)
                 yield (
                     f"{sheet.table.name}: {column.heading!r} contradicts the names {some(wrong)}. "
                     f"Correct it, or give --condition-column {named!r} if it is right."
@@ -228,21 +224,28 @@ def _pooled_differences(
     """Samples may be pooled across a label, such as sex, only if the data do not differ by it."""
     if np.isnan(times).all() and (sheet.of_cells or not with_role(columns, "condition")):
         return
-    batches = joined_labels(with_role(columns, "batch"), len(times))
-    cells = list(zip(cells_of(columns, times), batches, strict=True))
-    pooled = with_role(columns, "trait")
-    if len(times) <= _MOST_NAMES and not np.isnan(times).all() and not sheet.of_cells:
-        named = [
-            c for c in with_role(columns, "sample", "description") if 2 * len(c.levels) > len(times)
-        ]
-        pooled += [Column(c.heading, letters_of(c.labels), None, "") for c in named]
+    cells, pooled = batched_cells(columns, times), with_role(columns, "trait")
+    # One word about handling proves little of a heading such as "leaf position".
+    pooled += [
+        column
+        for column in with_role(columns, "handling")
+        if len(words_of(column.heading)) > 1 and all(map(str.isalpha, column.levels))
+    ]
+    if sheet.of_cells:
+        ids = [c for c in with_role(columns, "description", "handling") if c.index != sheet.key]
+        named = [c for c in ids if role_of(c.heading) == "sample" and len(c.levels) <= _MOST_NAMES]
+    elif len(times) <= _MOST_NAMES and not np.isnan(times).all():
+        texts = with_role(columns, "sample", "description")
+        named = [column for column in texts if 2 * len(column.levels) > len(times)]
+    else:
+        named = []
+    pooled += [Column(c.heading, letters_of(c.labels), None, "") for c in named]
     for column in pooled:
         if splits(column.labels, cells) and (
             count := differing_genes(values, sheet.samples, cells, column.labels)
         ):
             yield (
                 f"{sheet.table.name}: samples that differ in {column.name!r} "
-                f"({some(column.levels, 4)}) "
-                f"would be pooled as replicates, but {counted(count, 'gene')} differ by it. "
-                + naming_conditions(columns, column)
+                f"({some(column.levels, 4)}) would be pooled as replicates, but "
+                f"{counted(count, 'gene')} differ by it. {naming_conditions(columns, column)}"
             )

@@ -17,7 +17,8 @@ from regulode.study.names import match_names, some
 from regulode.types import Floats
 
 _SUMMARY_ROW = re.compile(
-    r"(X?__.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned_\w+"
+    r"(X?__.*|N_(unmapped|multimapping|noFeature|ambiguous)|Unassigned(_\w+)?|multimapped"
+    r"|(total|(un)?mapped)[ _](reads|counts)|lib(rary)?[ _.]size"
     r"|too_low_aQual|not_aligned|alignment_not_unique|_?(unmapped|no_feature|ambiguous)|\*|)",
     re.IGNORECASE,
 )
@@ -117,7 +118,7 @@ def named_genes(matrix: Matrix, options: ReadOptions) -> tuple[Sequence[str], Fl
     other = [
         i
         for i, name in enumerate(ids)
-        if ("_" in name or len(name) < 10) and _SUMMARY_ROW.fullmatch(name)
+        if ("_" in name or " " in name or len(name) < 12) and _SUMMARY_ROW.fullmatch(name)
     ]
     if other:
         names = some(ids[index] or "(no name)" for index in other)

@@ -52,22 +52,18 @@ def by_sheet(table: Table, sheet: Table, options: ReadOptions, *titles: list[str
         return labelled
     if axis is None:
         corner = table.header[first]
+        of_genes, of_samples = heading_key(corner) in GENE_HEADINGS, role_of(corner) == "sample"
         across = best_match(sheet, table.header, *titles)[0]
-        settled = across == len(sheet) and (
-            heading_key(corner) in GENE_HEADINGS or across < len(table) // 10
-        )
+        # Rows that far outnumber the samples found in the header are genes, and slow to match.
+        found = 2 * across > len(sheet)
+        settled = (of_genes and across == len(sheet)) or (found and across < len(table) // 10)
         down = 0 if settled else best_match(sheet, table.text(first))[0]
-        if (
-            across == down > 0
-            and role_of(corner) != "sample"
-            and heading_key(corner) not in GENE_HEADINGS
-        ):
+        if across == down > 0 and not of_samples and not of_genes:
             raise InputError(
                 f"The names in {sheet.name} match both the rows and the columns of {table.name}. "
                 "Give --genes-in rows or --genes-in columns."
             )
-        by_corner = down == across and role_of(corner) == "sample"
-        axis = "columns" if down > across or by_corner else "rows"
+        axis = "columns" if down > across or (down == across and of_samples) else "rows"
     if axis == "rows":
         if name_column(table) is None and not best_match(sheet, table.header[:1])[0]:
             table = replace(table, header=["gene", *table.header[1:]])  # Ids that are numbers.
@@ -119,16 +115,11 @@ def label_columns(table: Table, options: ReadOptions) -> list[int]:
         ):
             found.append(column)
     # Measurements of the samples stand beside their labels, or at the far end.
-    for step, column in (
-        (1, len(set(found) & set(range(len(found))))),
-        (-1, len(table.header) - 1),
-    ):
-        while (
-            found
-            and 0 <= column < len(table.header)
-            and (column in found or _measures_samples(table, column, found))
-        ):
-            found, column = sorted({*found, column}), column + step
+    for ends in (range(len(table.header)), reversed(range(len(table.header)))) if found else ():
+        for column in ends:
+            if column not in found and not _measures_samples(table, column, found):
+                break
+            found = sorted({*found, column})
     return found
 
 
@@ -139,19 +130,15 @@ def _measures_samples(table: Table, column: int, labels: list[int]) -> bool:
         return (
             heading_key(table.header[column]) != "rin" or not (table.numbers([column]) > 10).any()
         )
-    others = [
-        c
-        for c in range(min(len(table.header), _MANY_NAMES))
-        if c not in table.unparsed and c not in labels
-    ]
-    if (
-        column not in others
-        or len(others) <= FEWEST_FOR_COUNTS
-        or not any(map(role_of, table.header[:_MANY_NAMES]))
-    ):
+    numeric = (c for c in range(min(len(table.header), _MANY_NAMES)) if c not in labels)
+    others = [c for c in numeric if c not in table.unparsed]
+    if len(others) < FEWEST_FOR_COUNTS or not any(map(role_of, table.header[:_MANY_NAMES])):
         return False
-    decimals = np.count_nonzero(table.parsed[:_MANY_NAMES, others] % 1 > 0, axis=0) > 0
-    return bool(decimals[others.index(column)] and 4 * decimals.sum() < len(others))
+    part = table.parsed[:_MANY_NAMES, others]
+    decimals = (np.floor(part) < part).any(axis=0)
+    # The first column is kept as it was typed.
+    own = any(is_number(cell) and "." in cell for cell in table.text(column)[:_MANY_NAMES])
+    return own and 4 * int(decimals.sum()) < len(others) - 1
 
 
 def _first_values_count(table: Table, labels: list[int], options: ReadOptions) -> bool:
@@ -178,7 +165,8 @@ def require_experiment(matrix: Matrix) -> None:
     labels, genes = matrix.sample_labels, matrix.gene_labels.text(0)
     for column in labels.text_columns() if len(genes) <= 5 else ():
         levels = set(labels.text(column))
-        if role_of(labels.header[column]) is None and 20 <= len(levels) <= len(labels) / 3:
+        unknown = role_of(labels.header[column]) is None and len(levels) >= 20
+        if (unknown or (len(genes) == 1 and len(levels) >= 10)) and 3 * len(levels) <= len(labels):
             raise InputError(
                 f"{matrix.source} would be read as {counted(len(genes), 'gene')} ({some(genes)}) "
                 f"under {len(levels):,} labels of {labels.header[column]!r}. If that column names "

@@ -183,12 +183,11 @@ def _refuse_mixed_bins(branches: Branches, values: Any, rows: Indices, bins: lis
     number = np.repeat(np.arange(len(bins)), list(map(len, bins))).tolist()
     for column in sorted(set(table.unparsed).difference(branches.columns)):
         heading = table.header[column]
+        role, levels = role_of(heading) or role_by_words(heading), set(table.text(column))
+        controlled = role is None and len(levels) < 10 and any(map(_is_control, levels))
         # Cell types and clusters are stretches of the trajectory itself.
-        if (
-            (role_of(heading) or role_by_words(heading)) != "condition"
-            or "type" in words_of(heading)
-            or heading_key(heading) == "celltype"
-        ):
+        of_types = "type" in words_of(heading) or heading_key(heading) == "celltype"
+        if of_types or not (role == "condition" or controlled):
             continue
         labels = np.array(table.text(column))[cells].tolist()
         if count := differing_genes(values, rows[cells].tolist(), number, labels):
@@ -197,6 +196,10 @@ def _refuse_mixed_bins(branches: Branches, values: Any, rows: Indices, bins: lis
                 f"bins, but {counted(count, 'gene')} differ by it. Give --condition-column "
                 f"{heading!r} to keep them apart, or --condition-column none to pool them."
             )
+
+
+def _is_control(label: str) -> bool:
+    return label.lower() in ("wt", "ctrl", "control", "untreated", "unstimulated", "mock")
 
 
 def _bins(times: Floats, wanted: int) -> list[Indices]:

@@ -8,7 +8,14 @@ import pandas as pd
 
 from regulode.errors import InputError
 from regulode.io.expression.value_columns import choose_kind, is_statistic
-from regulode.io.tables.headings import GENE_HEADINGS, heading_key, role_by_words, role_of, words_of
+from regulode.io.tables.headings import (
+    GENE_HEADINGS,
+    heading_key,
+    role_by_words,
+    role_of,
+    vocabulary,
+    words_of,
+)
 from regulode.io.tables.read_options import ReadOptions
 from regulode.io.tables.table import Table
 from regulode.notes import note
@@ -16,25 +23,9 @@ from regulode.study.names import VALUE_WORDS, some
 from regulode.types import Flags, Indices
 
 _MOST_COLUMNS = 40
-_GENE_WORDS = frozenset(
-    [
-        "gene",
-        "mirna",
-        "mir",
-        "transcript",
-        "protein",
-        "probe",
-        "probeset",
-        "feature",
-        "symbol",
-        "locus",
-        "orf",
-        "variable",
-        "target",
-        "metabolite",
-        "analyte",
-        "assay",
-    ]
+_GENE_WORDS = vocabulary(
+    "gene mirna mir transcript protein probe probeset feature symbol locus orf variable target "
+    "metabolite analyte assay"
 )
 _VALUE_HEADING = re.compile(rf"{VALUE_WORDS}|values?|expr(ession)?|abundance|levels?|reads|rq")
 
@@ -102,9 +93,11 @@ def _gene_column(table: Table) -> int | None:
     worded = [
         column
         for column in text
-        if _GENE_WORDS.intersection(words_of(table.header[column])) and not role_of(keys[column])
+        if _GENE_WORDS & words_of(table.header[column]) and not role_of(keys[column])
     ]
-    first = next(iter(known + worded), None)
+    few_numbers = len(keys) - len(text) <= 4
+    vague = [column for column in text if few_numbers and keys[column] in ("name", "id")]
+    first = next(iter(known + worded + vague), None)
     return (
         None if first is None or 2 * len(set(table.text(first)[:200_000])) > len(table) else first
     )

@@ -10,57 +10,28 @@ import numpy as np
 from regulode.errors import InputError
 from regulode.io.design.matching import best_match
 from regulode.io.expression.matrices import Matrix
-from regulode.io.tables.headings import heading_key
+from regulode.io.tables.headings import heading_key, vocabulary
 from regulode.io.tables.read_options import ReadOptions
 from regulode.io.tables.table import Table
 from regulode.notes import note
 from regulode.study.names import VALUE_WORD, some
 from regulode.types import Flags, Floats
 
-_SUMMARIES = frozenset(
-    [
-        "mean",
-        "average",
-        "avg",
-        "median",
-        "sum",
-        "total",
-        "min",
-        "max",
-        "sd",
-        "se",
-        "sem",
-        "std",
-        "stdev",
-        "var",
-        "variance",
-        "cv",
-        "stat",
-        "statistic",
-        "teststat",
-        "score",
-        "zscore",
-        "rank",
-        "cluster",
-        "module",
-        "gc",
-        "gccontent",
-        "dispersion",
-        "period",
-        "phase",
-        "amplitude",
-    ]
+_SUMMARIES = vocabulary(
+    "mean average avg median sum total min max sd se sem std stdev var variance cv stat statistic "
+    "teststat score zscore rank cluster module gc gccontent dispersion period phase amplitude"
 )
 _LETTERS_OF_TESTS = frozenset(["t", "b", "f", "z", "p", "q", "lr"])
 """These are statistics only beside others, as in limma's and edgeR's results."""
 _TEST = re.compile(
     r"(?<![a-z])(log2?[\s_.(]*(fc|fold|cpm|ratio)|fold[\s_.]?change|lfc|(adj[\s_.]?)?[pq][\s_.-]?val"
-    r"|padj|p[_.]adj|fdr|aveexpr|base_?mean|conf[_.](lo|hi)|coverage|bead_stderr|avg_nbeads"
+    r"|padj|p[_.]adj|fdr|aveexpr|base_?mean|(conf|ci)[_.]?(lo|hi|up)|coverage|bead_stderr|avg_nbeads"
     r"|(eff(ective)?[_.]?)?length)|^cov[_.]|[\s_.]vs[\s_.].*[\s_.](fc|stat)$",
     re.IGNORECASE,
 )
 _SPREAD = re.compile(r"(.+)[\s_.(](sd|se|sem|std|stdev|stderr|var|cv|fc|lower|upper)\)?", re.I)
-RAW_COUNTS = re.compile("(raw|read|expected|est)?counts?|numreads|reads|raw")
+_BOUND = re.compile(r"(.+)[\s_.](lo|hi|low|high)", re.IGNORECASE)
+_RAW_COUNTS = re.compile("(raw|read|expected|est)?counts?|numreads|reads|raw")
 
 
 def is_statistic(heading: str) -> bool:
@@ -78,7 +49,7 @@ def choose_kind(source: str, kinds: Sequence[str], options: ReadOptions) -> str:
                 f"names. It has: {some(filter(None, kinds), 8) or 'one kind, with no such name'}."
             )
         return named[0]
-    raw = [kind for kind in kinds if RAW_COUNTS.fullmatch(heading_key(kind))]
+    raw = [kind for kind in kinds if _RAW_COUNTS.fullmatch(heading_key(kind))]
     for found in (kinds, raw, [kind for kind in kinds if not kind]):
         if len(found) == 1:
             return found[0]
@@ -126,22 +97,22 @@ def _statistics(names: list[str]) -> Flags:
     stems = {VALUE_WORD.sub("", name) for name in names}
     # SD may be short days, so a spread needs its mean beside it, or small letters.
     spreads = [bool(m and (m[1] in stems or m[2].islower())) for m in map(_SPREAD.fullmatch, names)]
-    found = np.array(list(map(is_statistic, names))) | spreads
+    # Low and high may be doses, unless they stand beside the FPKM or the mean of the same sample.
+    valued = {VALUE_WORD.sub("", name) for name in names if _kind(name)}
+    bounds = [bool(m and m[1] in valued) for m in map(_BOUND.fullmatch, names)]
+    found = np.array(list(map(is_statistic, names))) | spreads | bounds
     tested = any(map(_TEST.search, names))
     return np.asarray(found | [tested and name.lower() in _LETTERS_OF_TESTS for name in names])
 
 
 def _unlike_the_rest(names: list[str], values: Floats) -> Flags:
-    """Columns named like no other, with decimals among counts, or tiny or signed among levels."""
-    patterns = [re.sub(r"\d+", "", name) for name in names]
-    counts = Counter(patterns)
-    alone = np.array(
-        [counts[x] == 1 and x == name for x, name in zip(patterns, names, strict=True)]
-    )
-    if not alone.any() or values.shape[1] < 10:
-        return np.zeros(len(names), bool)
+    """Columns named otherwise that are empty, decimal among counts, or tiny or signed."""
     part = values[:, :2000]
-    decimals, large = (part % 1 > 0).any(axis=1), (part > 10).mean(axis=1) > 0.1
-    signs = [decimals, (part < 0).mean(axis=1) > 0.2, ~(np.abs(part) > 1).any(axis=1) & decimals]
-    odd = [sign & (4 * np.mean(sign) <= 1) for sign in signs]
-    return np.asarray(alone & np.any(odd, axis=0) & (np.mean(large) > 0.5))
+    odd = np.isnan(values).all(axis=1) & np.array([not re.search(r"\d", x) for x in names])
+    decimals, large = (np.floor(part) < part).any(axis=1), (part > 10).mean(axis=1) > 0.1
+    negative, tiny = (part < 0).mean(axis=1), ~(np.abs(part) > 1).any(axis=1) & decimals
+    for sign, usual in (decimals, ~decimals), (negative > 0.2, negative == 0), (tiny, large):
+        if values.shape[1] >= 10 and 3 * (usual & large).sum() >= len(names):
+            odd |= sign
+    patterns = np.array([re.sub(r"\d+", "", name) for name in names])
+    return np.asarray(odd & ~np.isin(patterns, patterns[~odd]))

@@ -185,7 +185,7 @@ def _has_header(rows: list[list[str]]) -> bool:
     keys = set(map(column_key, first))
     named = keys & {*REGULATOR} and keys & {*TARGET}
     if named or (len(first) > 1 and all(map(_ABOUT_ENDS.search, first[:2]))):
-        return not any(map(is_value, first))
+        return not any(map(is_value, first)) or (len(first) > 3 and "".join(first).isalpha())
     return any(
         is_value(under) and not is_value(above) and above not in MISSING
         for above, under in zip(first[1:], second[1:], strict=False)
@@ -262,9 +262,11 @@ def _regulator_axis(
 def _from_list(
     table: Table, genes: Sequence[str] = (), columns: str | Sequence[str] | None = None
 ) -> EdgeList:
-    stated = None
+    stated: list[int] | None = None
     if columns is None:
         regulators, targets = end_columns(table, genes)
+        if genes and not any(table.header) and targets[0] > 1:
+            stated = []  # Where ids stand between the names, a number with no heading is one more.
     else:
         headings = listed_headings(columns, [])
         require(

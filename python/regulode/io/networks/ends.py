@@ -1,49 +1,26 @@
 """Which columns of an edge list name its regulators and its targets."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from regulode.errors import InputError
 from regulode.io.networks.weights import SIGNS, column_key, distinct_cells
-from regulode.io.tables.headings import words_of
+from regulode.io.tables.headings import vocabulary, words_of
 from regulode.io.tables.table import Table
 from regulode.study.names import match_names
 from regulode.types import Indices
 
-REGULATOR = [
-    "sourcegenesymbol",
-    "regulatorgenename",
-    "regulator",
-    "tf",
-    "source",
-    "gene1",
-    "from",
-    "regulatorygene",
-    "transcriptionfactor",
-    "regulators",
-    "regulatorname",
-    "tfname",
-    "node1",
-    "genea",
-]
-TARGET = [
-    "targetgenesymbol",
-    "target",
-    "gene2",
-    "to",
-    "targetgene",
-    "targets",
-    "targetname",
-    "regulatedgene",
-    "regulatedname",
-    "regulatedgenename",
-    "node2",
-    "geneb",
-    "gene",
-]
+REGULATOR = vocabulary(
+    "sourcegenesymbol regulatorgenename regulator tf source gene1 from regulatorygene "
+    "transcriptionfactor regulators regulatorname tfname node1 genea"
+)
+TARGET = vocabulary(
+    "targetgenesymbol target gene2 to targetgene targets targetname regulatedgene regulatedname "
+    "regulatedgenename node2 geneb gene"
+)
 """Whole headings, from the most to the least telling."""
 _REGULATOR_WORDS, _TARGET_WORDS = {"regulator", "tf", "source"}, {"target", "regulated", "tg"}
 _ID_WORDS = {"id", "ids", "entrez", "ensembl", "uniprot", "locus", "tag", "orf", "accession"}
@@ -83,13 +60,16 @@ def end_columns(table: Table, genes: Sequence[str]) -> tuple[list[int], list[int
         return [second], [first]
     if len(free) == 3 and all(cell.lower() in SIGNS for cell in distinct_cells(table, second)[1]):
         return [first], [free[2]]  # The order of SIF.
+    # Names may stand among ids and descriptions, and then the study's genes tell which they are.
     naming = [c for c in table.text_columns() if c in free and known(c)]
-    return (
-        ([naming[0]], [naming[1]]) if len(naming) > 1 and not known(first) else ([first], [second])
-    )
+    if len(naming) < 2 or (known(first) and known(second) and not regulators):
+        return [first], [second]
+    regulator = max([c for c in naming if c in regulators] or naming[:1], key=known)
+    others = [c for c in naming if c != regulator]
+    return [regulator], [max(others, key=known)]
 
 
-def _headed(table: Table, headings: list[str], words: set[str]) -> list[int]:
+def _headed(table: Table, headings: Iterable[str], words: set[str]) -> list[int]:
     keys = list(map(column_key, table.header))
     whole = [keys.index(heading) for heading in headings if heading in keys]
     worded = {

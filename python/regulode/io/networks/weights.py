@@ -1,7 +1,7 @@
 """The weights and signs among the columns of an edge list."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from unicodedata import normalize
 
 import numpy as np
@@ -9,109 +9,27 @@ import pandas as pd
 
 from regulode.errors import InputError
 from regulode.io.tables.dialect import is_number
-from regulode.io.tables.headings import heading_key, words_of
+from regulode.io.tables.headings import heading_key, vocabulary, words_of
 from regulode.io.tables.table import Table, clean_name
 from regulode.notes import note
 from regulode.types import Array, Floats, Indices
 
-WEIGHT_HEADINGS = [
-    "score",
-    "weight",
-    "edgeweight",
-    "importance",
-    "combinedconfidences",
-    "probability",
-    "confidence",
-    "value",
-    "edge",
-    "label",
-]
-_WEIGHT_WORDS = frozenset(
-    [
-        "score",
-        "weight",
-        "importance",
-        "probability",
-        "prob",
-        "posterior",
-        "confidence",
-        "likelihood",
-        "strength",
-        "correlation",
-        "corr",
-        "cor",
-        "rho",
-        "r",
-        "pearson",
-        "spearman",
-        "coef",
-        "coefficient",
-        "beta",
-        "mi",
-        "z",
-        "zscore",
-        "nes",
-        "log",
-        "logp",
-        "affinity",
-        "true",
-        "truth",
-        "gold",
-    ]
+WEIGHT_HEADINGS = vocabulary(
+    "score weight edgeweight importance combinedconfidences probability confidence value edge label"
 )
-_UNRELATED_WORDS = frozenset(
-    [
-        "id",
-        "ids",
-        "suid",
-        "index",
-        "pmid",
-        "pubmed",
-        "reference",
-        "references",
-        "refs",
-        "n",
-        "number",
-        "count",
-        "year",
-        "date",
-        "distance",
-        "dist",
-        "length",
-        "start",
-        "end",
-        "position",
-        "chr",
-        "chromosome",
-        "gc",
-        "effort",
-        "taxon",
-        "tax",
-        "version",
-        "size",
-        "selected",
-        "directed",
-        "degree",
-        "betweenness",
-        "expression",
-        "tpm",
-    ]
+_WEIGHT_WORDS = vocabulary(
+    "score weight importance probability prob posterior confidence likelihood strength "
+    "correlation corr cor rho r pearson spearman coef coefficient beta mi z zscore nes log logp "
+    "affinity true truth gold"
+)
+_UNRELATED_WORDS = vocabulary(
+    "id ids suid index pmid pubmed reference references refs n number count year date distance "
+    "dist length start end position chr chromosome gc effort taxon tax version size selected "
+    "directed degree betweenness expression tpm"
 )
 _UNNAMED = re.compile(r"|(v|x|col|column|unnamed)?\d+")
 _SMALL_IS_GOOD = re.compile(r"rank(ing)?|fdr|(adj(usted)?)?[pq](val(ues?)?)?(adj(ust(ed)?)?)?")
-SIGN_HEADINGS = [
-    "sign",
-    "type",
-    "mor",
-    "effect",
-    "mode",
-    "regulation",
-    "interaction",
-    "direction",
-    "function",
-]
-_FLAGS = [("consensusstimulation", "consensusinhibition"), ("isstimulation", "isinhibition")]
-"""OmniPath's signs: what most sources say, and what any says."""
+SIGN_HEADINGS = vocabulary("sign type mor effect mode regulation interaction direction function")
 _GRADES = {"a": 1, "b": 1 / 2, "c": 1 / 3, "d": 1 / 4, "e": 1 / 5}
 _STEMS = {
     1: re.compile("activat|stimul|induc|^up|positiv"),
@@ -136,7 +54,7 @@ def is_value(cell: str) -> bool:
     return is_number(cell.rstrip("% ")) or cell.lower() in SIGNS or cell.lower() in _TRUTHS
 
 
-def first_headed(table: Table, names: list[str]) -> int | None:
+def first_headed(table: Table, names: Iterable[str]) -> int | None:
     """The column with the earliest of these headings."""
     keys = list(map(column_key, table.header))
     return next((keys.index(name) for name in names if name in keys), None)
@@ -176,7 +94,7 @@ def read_weights(
     numeric = [c for c in free if (c not in text or words[c]) and c not in signs]
     headed = [c for name in SIGN_HEADINGS for c in signs + numeric if keys[c] == name]
     sign_column = next((c for c in headed + signs if c in signs or c not in text), None)
-    flags = [[keys.index(key) for key in pair] for pair in _FLAGS if set(pair) <= set(keys)]
+    flags = _sign_flags({c: keys[c] for c in numeric}, values)
     others = [c for c in numeric if c != sign_column and not any(c in pair for pair in flags)]
     if stated is None:
         # With no heading, a number after the sign is a reference, as in TRRUST.
@@ -187,16 +105,9 @@ def read_weights(
 
     weight = None
     if weight_column is not None:
-        grades = (
-            [_GRADES.get(cell.lower()[:1]) for cell in table.text(weight_column)]
-            if stated and weight_column in text
-            else []
-        )
-        weight = (
-            np.array(grades, float)
-            if any(grades) and not words[weight_column]
-            else values(weight_column)
-        )
+        graded = stated and weight_column in text and not words[weight_column]
+        grades = [_GRADES.get(x.lower()[:1]) for x in table.text(weight_column)] if graded else []
+        weight = np.array(grades, float) if any(grades) else values(weight_column)
         if not np.isfinite(weight).all():
             raise InputError(
                 f"{table.place(int(np.argmin(np.isfinite(weight))))}: the edge's score is missing "
@@ -206,7 +117,7 @@ def read_weights(
             weight = _turned(weight, keys[weight_column], table.name)
     sign = np.zeros(len(table), np.int8) if weight is None else signs_of(weight)
     if flags:
-        for up, down in reversed(flags):
+        for up, down in flags:
             said = np.nan_to_num(values(up) - values(down)).astype(np.int8)
             sign = np.where(said, said, sign)
     elif sign_column is not None:
@@ -216,6 +127,18 @@ def read_weights(
         if weight is None and stated is None and (sign_column in numeric or sign.all()):
             weight = written
     return weight, sign, [weight_column, sign_column]
+
+
+def _sign_flags(keys: Mapping[int, str], values: Callable[[int], Floats]) -> list[tuple[int, int]]:
+    """Pairs such as ``is_stimulation`` and ``is_inhibition``, with any consensus last."""
+    ups, downs = (
+        sorted(
+            (c for c in keys if stem.search(keys[c]) and set(np.nan_to_num(values(c))) <= {0, 1}),
+            key=lambda column: "consensus" in keys[column],
+        )
+        for stem in _STEMS.values()
+    )
+    return list(zip(ups, downs, strict=False))
 
 
 def _weight_column(
@@ -267,9 +190,9 @@ def _from_words(table: Table, column: int) -> tuple[Mapping[str, float], Floats]
         return None
     codes, cells = distinct_cells(table, column)
     words = [cell.lower() for cell in cells]
-    for vocabulary in (SIGNS, _TRUTHS):
-        if any(words) and all(word in vocabulary or not word for word in words):
-            return vocabulary, np.array([vocabulary.get(word, 0.0) for word in words], float)[codes]
+    for known in (SIGNS, _TRUTHS):
+        if any(words) and all(word in known or not word for word in words):
+            return known, np.array([known.get(word, 0.0) for word in words], float)[codes]
     if any("%" in word for word in words) and all(
         is_number(w.rstrip("% ")) or not w for w in words
     ):

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple, Self
 
 from regulode.errors import InputError
@@ -182,8 +182,8 @@ class NumberMarks:
     @classmethod
     def of(cls, layout: Layout) -> Self:
         """Where ``1,234`` could be either, the comma is neither, and so the cell is refused."""
-        cells = (cell.lstrip("+-") for row in layout.rows for cell in row.cells)
-        numbers = list(filter(is_number, islice(cells, _HEAD_CELLS)))
+        head = list(islice(chain.from_iterable(row.cells for row in layout.rows), _HEAD_CELLS))
+        numbers = [cell.lstrip("+-") for cell in filter(_NUMBER.fullmatch, head)]
         commas, points = ([cell for cell in numbers if mark in cell] for mark in ",.")
         for mark, other, marked in ((",", ".", commas), (".", ",", points)):
             grouped = re.compile(rf"[1-9]\d{{0,2}}(\{mark}\d{{3}})+(\{other}\d+)?")

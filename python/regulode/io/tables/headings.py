@@ -1,6 +1,7 @@
 """The vocabulary of headings, in sample sheets and in expression tables."""
 
 import re
+from collections.abc import KeysView
 from typing import Literal
 
 from regulode.study.times import unit_of
@@ -23,6 +24,11 @@ Role = Literal[
     "handling",
     "description",  # Says nothing that the design needs.
 ]
+
+
+def vocabulary(words: str) -> KeysView[str]:
+    """A set of the words of a text, which keeps their order."""
+    return dict.fromkeys(words.split()).keys()
 
 
 def _by_word(words: dict[Role, str]) -> dict[str, Role]:
@@ -59,93 +65,46 @@ _WORDS = _by_word(
         "column position slide pool order extraction extracted prep preparation sequencing seq "
         "release create submission update processing version rin rqn rqi dv200 quality qc reads "
         "bases bytes libsize librarysize sizefactor mapped yield purity doublet mito leiden "
-        "louvain cluster clusters snn umap tsne note notes comment comments remarks",
+        "louvain cluster clusters snn umap tsne",
         "date": "date datetime timestamp",
         "time": "time times timepoint tp zt duration elapsed stage age hpi dpi hpf dpf hours "
-        "days minutes weeks hour day minute week month months hrs mins",
+        "days minutes weeks hour day minute week month months hrs mins visit lifestage",
         "replicate": "replicate replicates rep repl reps biorep block",
         "library": "library lib biosample gsm srx",
-        "individual": "animal mouse rat pig cow fish plant participant volunteer subject donor "
-        "patient individual flask reactor bioreactor fermenter",
-        "trait": "sex gender cage litter ethnicity race weight bmi",
+        "trait": "sex gender cage litter ethnicity race weight bmi greenhouse chamber incubator "
+        "note notes comment comments remarks",
         "condition": "condition cond treatment treat treated trt stim stimulus stimulation "
         "stimulated genotype geno strain group dose dosage drug compound agent tissue organ "
         "organism species infection infected diet medium media cultivar ecotype variety disease "
         "line temperature temp stress exposure ligand inhibitor",
+        "individual": "animal mouse rat pig cow fish plant participant volunteer subject donor "
+        "patient individual flask reactor bioreactor fermenter",
     }
 )
 """For the other headings of a sheet. Of several words, the one that is listed first counts."""
 
-_MEASUREMENTS = frozenset(
-    [
-        "rin",
-        "rqn",
-        "rqi",
-        "dv200",
-        "od",
-        "od600",
-        "concentration",
-        "yield",
-        "libsize",
-        "librarysize",
-        "reads",
-        "totalreads",
-        "mappedreads",
-        "sizefactor",
-        "normfactors",
-        "weight",
-        "bodyweight",
-        "viability",
-        "lane",
-        "plate",
-        "sex",
-        "stage",
-        "animal",
-        "mouse",
-        "duration",
-        "techrep",
-        "technicalreplicate",
-        "ncounts",
-        "ngenes",
-        "ncountrna",
-        "nfeaturerna",
-    ]
+_MEASUREMENTS = vocabulary(
+    "rin rqn rqi dv200 od od600 concentration yield libsize librarysize reads totalreads "
+    "mappedreads sizefactor normfactors weight bodyweight viability lane plate sex stage animal "
+    "mouse duration techrep technicalreplicate ncounts ngenes ncountrna nfeaturerna"
 )
 
-_NAMING = (
+GENE_HEADINGS = vocabulary(
     "gene genes geneid geneids genename genenames symbol symbols genesymbol genesymbols idref "
     "ensembl ensemblid ensemblgeneid feature featureid probe probeid locustag orf trackingid "
     "targetid transcriptid hgncsymbol externalgenename entrez entrezid entrezgeneid geneshortname"
 )
-_DESCRIBING = (
+ANNOTATIONS = GENE_HEADINGS | vocabulary(
     "chr chromosome start end strand length genelength effectivelength width description biotype "
-    "genebiotype genetype basemean"
+    "genebiotype genetype basemean genechr genestart geneend genestartbp geneendbp seqnames "
+    "chromosomename startposition endposition copies exons nexons"
 )
-GENE_HEADINGS = frozenset(_NAMING.split())
-ANNOTATIONS = GENE_HEADINGS.union(_DESCRIBING.split())
 """Columns beside the samples of a matrix that describe its genes."""
 
-UNTIMED_WORDS = frozenset(
-    [
-        "control",
-        "ctrl",
-        "ctl",
-        "con",
-        "untreated",
-        "unt",
-        "mock",
-        "vehicle",
-        "veh",
-        "dmso",
-        "baseline",
-        "basal",
-        "unstimulated",
-        "unstim",
-        "uninfected",
-        "naive",
-        "pre",
-        "before",
-    ]
+UNTIMED_WORDS = vocabulary(
+    "control ctrl ctl con ut nt pbs "
+    "uninduced untreated unt mock vehicle veh dmso baseline basal unstimulated unstim "
+    "uninfected naive pre before"
 )
 """In the name of a sample that has no time, these mark the start of a course."""
 

@@ -1,4 +1,6 @@
 import pickle
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from scipy.integrate import solve_ivp
 
 from regulode.model import Kinetics, SimulationError
+from regulode.model.kinetics import Nudging
 
 
 def scipy_trajectory(k, start, times, factors):
@@ -83,3 +86,17 @@ def test_a_system_with_no_steady_state_says_why(kinetics, factors, kind):
 def test_a_weakly_damped_oscillation_comes_to_rest():
     levels = ring(-2).steady_state([2, 3, 4])
     np.testing.assert_allclose(levels**3 + levels / 50, 1, rtol=1e-6)
+
+
+def test_nudges_move_levels_towards_their_anchors_in_logs():
+    still, anchors = Kinetics([0], [0], [[0]], [[1]]), np.full((3, 1), 16.0)
+    nudged = still.trajectory([1], [0, 1, 2], nudging=Nudging(anchors, np.full((3, 1), 0.5)))
+    np.testing.assert_allclose(nudged[:, 0], [1, 4, 8])
+
+
+def test_ctrl_c_stops_a_simulation_that_would_take_hours():
+    g = -3 * np.roll(np.eye(3), 1, axis=0)
+    clock = Kinetics([9, 9, 9], np.ones(3), g, np.eye(3), ceiling=20)
+    threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        clock.trajectory([1, 2, 3], np.linspace(0, 1e9, 10**6))

@@ -74,7 +74,7 @@ def test_a_bad_model_file_is_named_with_its_fault(tmp_path, text, message):
 def test_sbml_is_valid_and_runs_to_the_same_trajectory(circuit, tmp_path, genes, ids):
     stimuli = Stimulus(0, 4.0, 2.25), Stimulus(2, 0.5)
     course = Observed("heat", np.arange(2.0), np.ones((2, 4)), circuit.start, stimuli=stimuli)
-    model = replace(circuit, genes=genes, time_unit="h", courses=(course,))
+    model = replace(circuit, genes=genes, time_unit="wk", courses=(course,))
     model.export(tmp_path / "model.xml")
     document = libsbml.readSBMLFromFile(str(tmp_path / "model.xml"))
     document.checkConsistency()
@@ -88,6 +88,7 @@ def test_sbml_is_valid_and_runs_to_the_same_trajectory(circuit, tmp_path, genes,
         )
         or e.isError()
     ] == []
+    assert document.getModel().getUnitDefinition(0).getUnit(0).getMultiplier() == 7 * 24 * 3600
     species = document.getModel().getListOfSpecies()
     assert [s.getId() for s in species] == ids
     assert [s.getName() for s in species] == [gene.replace("\x01", "\ufffd") for gene in genes]

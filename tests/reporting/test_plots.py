@@ -123,6 +123,17 @@ def test_trajectories_set_the_model_beside_its_data(ax, small):
     np.testing.assert_allclose(line.get_ydata(), model.replay(course)[gene])
 
 
+def test_each_gene_has_a_panel_and_each_course_one_colour(ax, small):
+    model = small[3]
+    panels = rg.plot.trajectories(model, model.genes[:3], ax=ax).child_axes
+    assert [panel.get_title("left") for panel in panels] == list(model.genes[:3])
+    colours = [[line.get_color() for line in panel.lines[::2]] for panel in panels]
+    assert colours[0] == colours[1] == colours[2] and len(set(colours[0])) == len(colours[0]) > 1
+    ax.clear()
+    alone = rg.plot.trajectories(model, model.genes[0], course=model.courses[1].name, ax=ax)
+    assert alone.lines[0].get_color() == colours[0][1]
+
+
 def test_a_knockout_follows_its_closed_form(ax):
     """B is made in proportion to A, which its floor keeps at a quarter. C is on its own."""
     g = np.zeros((3, 3))

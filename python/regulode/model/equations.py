@@ -37,14 +37,14 @@ def summary(model: FittedSystem) -> str:
     shared = model.shared_stimuli
     shown = range(min(len(model.genes), MOST_SHOWN))
     if model.quality is not None:
-        lines.append(f"{'verdict':>8} " * (verdicts is not None) + f"{'error':>7} {'R2':>5}")
+        lines.append(f"{'verdict':>11} " * (verdicts is not None) + f"{'error':>7} {'R2':>5}")
     for gene in shown:
         fit = ""
         if model.quality is not None:
             row = model.quality.iloc[gene]
             fit = f"{row['error']:7.1%} {row['r2']:5.2f}"
         if verdicts is not None:
-            fit = f"{verdicts.iloc[gene]:>8} {fit}"
+            fit = f"{verdicts.iloc[gene]:>11} {fit}"
         lines.append(f"{fit}  {equation(model, gene)}")
     if len(shown) < len(model.genes):
         lines.append(f"  and {len(model.genes) - len(shown):,} more genes")

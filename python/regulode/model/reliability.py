@@ -7,7 +7,7 @@ import pandas as pd
 
 from regulode.study.names import counted, some
 
-PASSES, FAILS, UNTESTED = VERDICTS = ("passes", "fails", "untested")
+PASSES, FAILS, UNTESTED, UNREGULATED = VERDICTS = ("passes", "fails", "untested", "unregulated")
 _MOST_NAMED = 8
 
 
@@ -19,7 +19,8 @@ class Validation:
     """What was left out, in words. It is empty if the study was too small for any test."""
     genes: pd.DataFrame
     """By gene: the ``error`` of the prediction, the ``baseline_error`` of the best guess that needs
-    no regulation, and the ``verdict``, which is one of `VERDICTS`."""
+    no regulation, the ``disagreement`` of the refits about its responses to knockouts, and the
+    ``verdict``, which is one of `VERDICTS`."""
 
     @property
     def passed(self) -> list[str]:
@@ -33,11 +34,16 @@ def headline(validation: Validation | None) -> str:
         return "This model was not tested on unseen data, so nothing shows that it predicts."
     if not validation.tested_on:
         return "The study is too small to test the model on, so nothing shows that it predicts."
-    passed, size = len(validation.passed), counted(len(validation.genes), "gene")
-    tested = f"Tested on unseen data ({validation.tested_on}), the model predicts"
-    if not passed:
-        return f"{tested} none of its {size} better than no change. Do not rely on its predictions."
-    return f"{tested} {passed:,} of its {size} better than no change."
+    counts, size = validation.genes["verdict"].value_counts(), len(validation.genes)
+    words = {FAILS: "Failed", UNTESTED: "Not tested", UNREGULATED: "Without a regulator"}
+    return " ".join(
+        [
+            f"Tested on unseen data ({validation.tested_on}), the model predicts "
+            f"{counts.get(PASSES, 0):,} of its {counted(size, 'gene')} reliably.",
+            *(f"{text}: {counts[kind]:,}." for kind, text in words.items() if kind in counts),
+            *([] if PASSES in counts else ["Do not rely on its predictions."]),
+        ]
+    )
 
 
 def verdict_on(validation: Validation | None, genes: Iterable[str]) -> str:
@@ -46,9 +52,10 @@ def verdict_on(validation: Validation | None, genes: Iterable[str]) -> str:
         return headline(validation)
     verdicts = validation.genes["verdict"][list(genes)]
     words = {
-        PASSES: "Predicted better than no change in unseen data",
-        FAILS: "No better than no change in unseen data, so not to be relied on",
+        PASSES: "Passed the test on unseen data",
+        FAILS: "Failed the test on unseen data, so not to be relied on",
         UNTESTED: "Not tested",
+        UNREGULATED: "Without a regulator, so unmoved by other genes",
     }
     named = {kind: list(verdicts.index[verdicts == kind]) for kind in VERDICTS}
     return " ".join(f"{words[k]}: {some(named[k], _MOST_NAMED)}." for k in VERDICTS if named[k])

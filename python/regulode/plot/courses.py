@@ -130,7 +130,9 @@ def knockout(
     ax.axhline(0, color=style.GREY, lw=0.6)
     lines = []
     for gene, (colour, _, dashes) in zip(chosen, style.series_styles(), strict=False):
-        lines += ax.plot(times, effect[:, gene], color=colour, ls=dashes, lw=1.6)
+        lines += ax.plot(
+            times, effect[:, gene], color=colour, ls=dashes, lw=1.6, gid=f"gene-{gene}"
+        )
         if bounds:
             low, high = (bound[:, gene] for bound in bounds)
             ax.fill_between(times, low, high, color=colour, alpha=0.15, lw=0)

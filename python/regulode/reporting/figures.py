@@ -18,6 +18,7 @@ from regulode.errors import InputError
 from regulode.highlights import Profile
 from regulode.methods.activity.result import Activity, leading
 from regulode.model import Model, SimulationError
+from regulode.model.reliability import verdict_on
 from regulode.network import Network
 from regulode.plot.courses import draw_conditions, draw_profile
 from regulode.plot.curves import SQUARE
@@ -25,7 +26,7 @@ from regulode.plot.style import PANEL, WIDE
 from regulode.reporting.run_record import MALFORMED, RunRecord
 from regulode.scoring import Scores
 
-COURSES, KNOCKOUTS = 2, 2
+KNOCKOUTS = 2
 FEW_GENES = 12
 HEAT_MAPS, REGULATORS_MAPPED, ACTIVITIES = 4, 15, 4
 LOW, STRIP = (PANEL[0], 2.4), (9.6, 2.2)
@@ -35,6 +36,7 @@ class Picture(NamedTuple):
     description: str
     address: str
     """A ``data:`` URL; empty if the plot could not be made, and then `description` says why."""
+    caption: str = ""
 
 
 def draw(
@@ -56,13 +58,9 @@ def draw(
         ]
     if model is not None:
         pictures["fits"] = [
-            _picture(f"The fit to {c.name}", partial(plot.trajectories, model, course=c.name))
-            for c in model.courses[:COURSES]
-        ]
-        pictures["knockouts"] = [
-            _picture(f"The knockout of {gene}", partial(plot.knockout, model, [gene]))
-            for gene in _influential(model)
-        ]
+            _picture("The model beside its data", partial(plot.trajectories, model), WIDE)
+        ] * bool(model.courses)
+        pictures["knockouts"] = [_knockout(model, gene) for gene in _influential(model)]
     return pictures
 
 
@@ -103,10 +101,29 @@ def _profile(data: Profile) -> Picture:
     return _recorded(description, paint, STRIP)
 
 
+def _knockout(model: Model, gene: str) -> Picture:
+    """Draw a predicted knockout, with the verdicts on the genes that it shows."""
+    drawn: list[str] = []
+
+    def paint(ax: Axes) -> Axes:
+        plot.knockout(model, [gene], ax=ax)
+        drawn.extend(
+            model.genes[int(str(line.get_gid()).removeprefix("gene-"))]
+            for line in ax.lines
+            if line.get_gid()
+        )
+        return ax
+
+    picture = _picture(f"The knockout of {gene}", paint)
+    return picture._replace(caption=verdict_on(model.validation, drawn))
+
+
 def _influential(model: Model) -> list[str]:
-    """The genes with the largest orders in the equations of others."""
+    """Find the genes with the largest orders in others' equations, first in those that passed."""
     orders = np.abs(model.g - model.h)
     np.fill_diagonal(orders, 0)
+    if model.validation is not None and model.validation.passed:
+        orders[~np.isin(model.genes, model.validation.passed)] *= 1e-6
     reach = orders.sum(axis=0)
     return [model.genes[i] for i in np.argsort(-reach, kind="stable")[:KNOCKOUTS] if reach[i]]
 

@@ -16,6 +16,7 @@ from regulode.io.networks.ranked import read_network
 from regulode.methods.activity.result import SIGNIFICANT, Activity
 from regulode.methods.activity.result import leading as leading_rows
 from regulode.model import Model
+from regulode.model.reliability import headline
 from regulode.network import Network
 from regulode.reporting import figures, methods
 from regulode.reporting.edge_table import edge_table
@@ -131,13 +132,17 @@ def _regulators(leading: Network) -> list[dict[str, Any]]:
 def _model(model: Model) -> dict[str, Any]:
     """Its first genes' equations, each with the figures of its fit."""
     quality = model.quality[["r2", "error", "coupled_error"]] if model.quality is not None else None
+    tested = model.validation
+    verdicts = [""] * len(model.genes) if tested is None else list(tested.genes["verdict"])
     rows = [
-        (equation, [] if quality is None else quality.iloc[gene].tolist())
+        (equation, [] if quality is None else quality.iloc[gene].tolist(), verdicts[gene])
         for gene, equation in enumerate(model.equations()[:GENES_LISTED])
     ]
     held_out = pd.DataFrame(model.held_out, columns=["error", "no_change_error"])
     return {
         "genes": len(model.genes),
+        "verdict": headline(tested),
+        "reliable": bool(tested and tested.passed),
         "error": model.coupled_error,
         "rows": rows,
         "held_out": list(held_out.head(GENES_LISTED).itertuples()),

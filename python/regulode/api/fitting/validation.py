@@ -2,6 +2,7 @@
 
 The study is split into folds, the method is run without each, and the result has to beat every
 guess that needs no regulation: no change, a return to the usual level, and the other courses.
+That alone says little of knockouts, so the refits must also agree with the model on those.
 """
 
 from collections import defaultdict
@@ -12,11 +13,12 @@ import numpy as np
 import pandas as pd
 
 from regulode.api.fitting import holdout
+from regulode.api.fitting.agreement import disagreement
 from regulode.api.fitting.holdout import Held
 from regulode.errors import InputError
-from regulode.model import Fit, SimulationError, Stimulus
+from regulode.model import Fit, Kinetics, SimulationError, Stimulus
 from regulode.model.doses import course_factors, sample_factors
-from regulode.model.reliability import FAILS, PASSES, UNTESTED, Validation
+from regulode.model.reliability import FAILS, PASSES, UNREGULATED, UNTESTED, Validation
 from regulode.notes import note, silenced
 from regulode.study import Course, Study
 from regulode.study.means import fill_gaps, mean_of, replicate_means
@@ -32,10 +34,11 @@ _REPEATS = 0.7
 """Courses that have this share of their change in common are repeats of one experiment."""
 _RETURN_RATES = (0.0, 1.0, 3.0, 10.0, 30.0, 1e9)
 """How fast a gene may return to its usual level in a baseline, per length of the test."""
-_MOST_ERROR = 0.9
-"""A gene passes if its error is at most this share of the best baseline's, and ..."""
+_MOST_ERROR = 0.95
+"""To pass, a gene's error has to be below this share of the best baseline's."""
 _LEAST_EVIDENCE = 4.0
-"""... twice the log likelihood ratio is at least this, so that few values do not pass by luck."""
+"""Twice its log likelihood ratio has to reach this too, so that few values do not pass by luck."""
+_MOST_DISAGREEMENT = 0.5
 
 Reduce = Callable[[Study], Study]
 
@@ -57,7 +60,7 @@ class _Fold:
 
 def validate(study: Study, whole: Fit, refit: Callable[[Reduce], Fit]) -> Validation:
     """Test the method that gave ``whole``. ``refit`` runs it on a study reduced by its argument."""
-    folds, tested = _folds(study), []
+    folds, tested, refits = _folds(study), [], []
     trials: list[Floats] = []
     if folds:
         note(f"Testing the model: {counted(len(folds), 'refit')} without part of the data.")
@@ -69,7 +72,8 @@ def validate(study: Study, whole: Fit, refit: Callable[[Reduce], Fit]) -> Valida
             continue  # What is left is too little for the method.
         trials += _trials(study, fold, found, whole)
         tested.append(fold)
-    return Validation(_describe(study, tested), _judge(study, trials))
+        refits.append(found.kinetics)
+    return Validation(_describe(study, tested), _judge(study, trials, whole.kinetics, refits))
 
 
 def count_folds(study: Study) -> int:
@@ -181,7 +185,9 @@ def _at(study: Study, course: Course, elapsed: Floats) -> Floats:
     return np.transpose([np.interp(elapsed, course.times - course.times[0], y) for y in levels.T])
 
 
-def _judge(study: Study, trials: list[Floats]) -> pd.DataFrame:
+def _judge(
+    study: Study, trials: list[Floats], model: Kinetics, refits: list[Kinetics]
+) -> pd.DataFrame:
     nothing = np.zeros((3 + len(_RETURN_RATES), 0, len(study.genes)))
     observed, *guesses = np.concatenate([nothing, *trials], axis=1)
     scale = np.sqrt(mean_of(study.values**2))
@@ -191,8 +197,16 @@ def _judge(study: Study, trials: list[Floats]) -> pd.DataFrame:
     baseline = np.sqrt(np.min([mean_of(squares) for squares in baselines], axis=0))
     counts = np.isfinite(observed).sum(axis=0)
     most = np.minimum(_MOST_ERROR, np.exp(-_LEAST_EVIDENCE / 2 / np.maximum(counts, 1)))
-    verdict = np.select([counts == 0, error < most * baseline], [UNTESTED, PASSES], FAILS)
-    columns = {"error": error, "baseline_error": baseline, "verdict": verdict}
+    apart = disagreement(study, model, refits)
+    regulated = ((model.g != model.h) & ~np.eye(len(model), dtype=bool)).any(axis=1)
+    passes = (error < most * baseline) & (apart < _MOST_DISAGREEMENT)
+    verdict = np.select([~regulated, counts == 0, passes], [UNREGULATED, UNTESTED, PASSES], FAILS)
+    columns = {
+        "error": error,
+        "baseline_error": baseline,
+        "disagreement": apart,
+        "verdict": verdict,
+    }
     return pd.DataFrame(columns, index=list(study.genes))
 
 

@@ -19,7 +19,7 @@ from regulode.types import Floats
 FORMAT_VERSION = 1
 _REMEDY = "Give a model.json that `regulode fit` wrote."
 _QUALITY = ("error", "r2", "coupled_error")
-_VALIDATION = ("error", "baseline_error")
+_VALIDATION = ("error", "baseline_error", "disagreement")
 _HELD_OUT = ("error", "no_change_error")
 
 

@@ -25,19 +25,25 @@ _SATURATING_SHARE = 0.2
 _LEAST_BEND = 0.05
 _RUNAWAY = 30.0
 """The loss of one repressor should not lift a gene without a ceiling by more than this factor."""
+_BELOW_DATA = 0.75
 _HIGHEST_FLOOR = 0.05
 _FLOOR_PER_SHIFT = 0.1
 
 
-def floors(search: Search, last: Equations | None, shift: float) -> Floats:
+def floors(search: Search, last: Equations | None, shift: float, bounded: bool) -> Floats:
     """Set each floor low enough for a knockout, but not below where noise hides any difference.
 
-    The floor of a repressor whose loss would send a target soaring is raised, at most to half the
-    lowest level seen, which leaves the fit as it is.
+    In a ``bounded`` system, a gene that was never seen absent counts as only a little below its
+    data: what its targets do further down is unknown, and a power law overstates it.
+    In another, the floor of a repressor whose loss would send a target soaring is raised, at most
+    to half the lowest level seen. Neither changes the fit.
     """
     data = search.data
     unseen = np.where((data.counts > 0) & (data.levels > 0), data.levels, 1).min(axis=1) / 2
     floor: Floats = np.minimum(np.maximum(unseen, _FLOOR_PER_SHIFT * shift), _HIGHEST_FLOOR)
+    if bounded and not data.branches:  # Bins of cells show each gene both on and off.
+        lowest = np.where(data.counts > 0, data.levels, 1).min(axis=1) * data.doses.all(axis=1)
+        return np.asarray(np.maximum(floor, _BELOW_DATA * lowest))
     if last is not None:
         unbounded = ~(last.values[:, [SATURATION]] > 0) & ~search.is_window
         targets, slots = np.nonzero((last.values[:, CONSTANTS:] < 0) & unbounded)

@@ -8,7 +8,7 @@ from regulode._core import Control, search_structures
 from regulode.methods.stepwise import ceilings, pricing
 from regulode.methods.stepwise.noise import Noise
 from regulode.methods.stepwise.observations import Observations
-from regulode.methods.stepwise.search_space import BASAL, SATURATION, Equations, Search
+from regulode.methods.stepwise.search_space import BASAL, CONSTANTS, SATURATION, Equations, Search
 from regulode.methods.stepwise.smoothing import smooth
 from regulode.parallel import Block, Result, Runner
 from regulode.study.means import mean_of
@@ -44,14 +44,20 @@ def run_round(
     least: Floats = np.zeros(len(search.genes))
     if last is not None and (bounded := bounded or last.bounded or saturating):
         least = ceilings.least_saturation(search, last, saturating)
-    levels, floors = _denoised(data, noise, curves), ceilings.floors(search, last, noise.shift)
+    levels, floors = (
+        _denoised(data, noise, curves),
+        ceilings.floors(search, last, noise.shift, bounded),
+    )
 
     attempts = [] if last is None else [(last.values.copy(), last.starts)]
     if done < 2:
         empty = np.full((len(levels), search.slots), np.nan)
         empty[:, :BASAL] = [prior.mean for prior in search.priors(bounded)[:BASAL]]
         attempts.append((empty, np.maximum(levels[:, [cuts.start for cuts in data.cuts]], 1e-3)))
+    _, _, low, high = np.array(search.priors(bounded))[:CONSTANTS].T
     for values, _ in attempts:
+        # A fit that began outside its bounds would refuse every step, as each leads back inside.
+        values[:, :CONSTANTS] = np.clip(values[:, :CONSTANTS], low, high)
         values[least > 0, SATURATION] = np.fmax(values[:, SATURATION], least)[least > 0]
     costs, firsts = (
         pricing.costs(search, last, bounded, noise.effective_rows),

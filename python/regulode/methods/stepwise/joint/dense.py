@@ -12,26 +12,36 @@ _LARGEST = 1e5
 _PINNED = 1e6
 """This precision holds a constant at its bound while others make up for a pruned edge."""
 _AT_BOUND = 1e-3
+_SOLVES = 3
 
 
 class DenseObjective(Objective):
     """Takes exact Gauss-Newton steps, which conjugate gradients miss among similar genes."""
 
     first_damping = 1.0
-    patience = 2
+    patience = 3
     small_share = 0.01
     to_rest = False
 
     def steps(self, point: Point) -> Steps:
         """Linearise the objective at ``point``."""
         (hessian, gradient), unknowns = self._normal(point), self.pack(point.equations)
-        free = np.where(gradient < 0, unknowns > self.low, unknowns < self.high)
-        hessian, gradient = hessian[np.ix_(free, free)], gradient[free]
+        inside = np.where(gradient < 0, unknowns > self.low, unknowns < self.high)
 
         def step(damping: float) -> tuple[Floats, float]:
-            change = np.zeros(len(free))
-            change[free] = np.linalg.solve(hessian + damping * np.eye(len(hessian)), gradient)
-            return change, float(change[free] @ gradient)
+            """An unknown that the step takes to a bound stays there, and the others are redone."""
+            change, free = np.zeros(len(inside)), inside
+            for _ in range(_SOLVES):
+                own = hessian[np.ix_(free, free)] + damping * np.eye(int(free.sum()))
+                pull = gradient[free] - hessian[np.ix_(free, ~free)] @ change[~free]
+                change[free] = np.linalg.solve(own, pull)
+                reached = unknowns + change
+                change = np.clip(reached, self.low, self.high) - unknowns
+                crossed = free & ((reached < self.low) | (reached > self.high))
+                if not crossed.any():
+                    break
+                free = free & ~crossed
+            return change, abs(float(change @ gradient))
 
         return step
 

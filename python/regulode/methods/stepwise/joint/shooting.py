@@ -17,7 +17,15 @@ from regulode.methods.stepwise.joint.coupled import simulate
 from regulode.methods.stepwise.joint.dense import DenseObjective
 from regulode.methods.stepwise.joint.objective import Objective, Point, by_slot
 from regulode.methods.stepwise.noise import Noise
-from regulode.methods.stepwise.search_space import BASAL, CONSTANTS, Equations, Search
+from regulode.methods.stepwise.search_space import (
+    BASAL,
+    CONSTANTS,
+    LEVEL,
+    RATE,
+    SATURATION,
+    Equations,
+    Search,
+)
 from regulode.model.kinetics import Nudging
 from regulode.types import Flags, Floats, Indices
 
@@ -33,7 +41,7 @@ _RELEASE = (_Stage(0.5), _Stage(0.2), _Stage(0.05), _Stage(0.01), _Stage(0))
 _SETTLE = (_Stage(1, 0.1), _Stage(0.5, 0.25), _Stage(0.5, 0.3))
 _RETRIES = 2
 """A fate that is still unstable gets more weight, this many times at most."""
-_TRIALS, _TRIALS_AFTER_PRUNING = 25, 5
+_TRIALS, _TRIALS_AFTER_PRUNING = 40, 5
 _PRUNED_AT_ONCE = 0.4
 _EDGE_PRICE = 4.5
 """An edge stays if it lowers the deviance by this much, or by less if it is a likely one."""
@@ -45,6 +53,8 @@ _LEAST_PROBABILITY = 0.1
 _MOST_OPENED = 12
 _MOST_WORK = 1e8
 """The Hessian is formed if the unknowns, squared, times the positions stay below this."""
+_NEUTRAL_RATE = -0.5
+"""The log2 of a rate, per median interval, that can follow most of what the samples show."""
 _LOW = 0.01
 
 
@@ -74,6 +84,20 @@ def _keep_fates(fit: "_Shooting") -> Point:
             fit.noise = fates.weigh_fates(fit.search.data, fit.noise, 1 + 3 * point.run.lost)
             point = fit.descend(point)
     return fit.descend(fit.committed(fit.prune(point).equations))
+
+
+def neutral(search: Search, found: Equations) -> Equations:
+    """Keep the terms of ``found``, but start every gene unregulated and at its mean level.
+
+    Steep orders from the genes' own fits can trap the coupled fit, and from here it has none.
+    """
+    values, rate = found.values.copy(), search.priors(found.bounded)[RATE]
+    values[:, CONSTANTS:] *= search.is_window
+    values[:, RATE] = np.clip(_NEUTRAL_RATE, rate.low, rate.high)
+    values[:, BASAL] *= 0
+    values[:, SATURATION] = found.least_saturation + 0 * values[:, SATURATION]
+    values[:, LEVEL] = -np.log2(1 - np.minimum(found.least_saturation, 0.9))
+    return replace(found, values=values)
 
 
 class _Shooting:

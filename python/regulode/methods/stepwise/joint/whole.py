@@ -7,7 +7,7 @@ import numpy as np
 from regulode._core import Control
 from regulode.methods.stepwise.joint.coupled import simulate
 from regulode.methods.stepwise.joint.objective import Objective, Point, by_slot
-from regulode.methods.stepwise.joint.shooting import shoot
+from regulode.methods.stepwise.joint.shooting import neutral, shoot
 from regulode.methods.stepwise.noise import Noise
 from regulode.methods.stepwise.search_space import Equations, Search
 from regulode.methods.stepwise.selection import run_round
@@ -71,6 +71,9 @@ def make_whole(search: Search, found: Equations, runner: Runner) -> Whole:
         best = couple(found)
     if best.astray and options.refine and not search.data.many_perturbations:
         best = better(best, couple(found, _shoot), _CLEARLY_BETTER)
+        # The way along a branch is seldom followed closely, so only a lost fate earns a second try.
+        if best.faults if search.data.branches else best.astray:
+            best = better(best, couple(neutral(search, found), _shoot), _CLEARLY_BETTER)
     return best
 
 

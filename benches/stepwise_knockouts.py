@@ -135,7 +135,7 @@ def main() -> None:
     parser.add_argument("--no-refine", dest="refine", action="store_false")
     arguments = parser.parse_args()
     logging.getLogger("regulode").setLevel(logging.WARNING)
-    groups = [simulated(50, range(11, 16))]
+    groups = [simulated(50, range(11, 16)), promoters(50, range(41, 46))]
     if arguments.data:
         groups[:0] = (
             dream4(arguments.data, 100, range(1, 4)),

@@ -27,36 +27,37 @@ PUBLIC = (
     "beeline",
 )
 # Every suite counts alike, but for the time series that users' data are most often compared with.
-WEIGHTS = {"dream4": 4, "dream4-knockouts": 2}
+WEIGHTS = {"dream4": 6, "dream4-knockouts": 3}
 
 
 def features(case: Case) -> pd.DataFrame:
     """The judged edges, with the columns ``x0``, ``x1``, ... that the constants multiply."""
-    network = case.infer()
+    network = case.infer(coexpression=False)
     places = [
         np.unique(ends, return_inverse=True)[1] for ends in (network.target, network.regulator)
     ]
-    matrices = np.zeros((3, places[0].max() + 1, places[1].max() + 1))
-    for matrix, name in zip(matrices, ("regression", "effect", "perturbation"), strict=True):
-        matrix[*places] = network.columns.get(name, 0)
+    matrices = np.zeros((2, places[0].max() + 1, places[1].max() + 1))
+    for matrix, name in zip(matrices, ("regression", "effect"), strict=True):
+        matrix[*places] = network.columns[name]
     columns = [1.0, *calibration_features(*matrices, study_features(matrices[0]))]
     values = {
         f"x{i}": np.broadcast_to(x, matrices[0].shape)[*places] for i, x in enumerate(columns)
     }
-    return judged(case, network.edges.assign(**values))
+    trust = network.record["validation"]["dynamics_trust"]
+    return judged(case, network.edges.assign(trust=trust, **values))
 
 
 def fit(training: dict[str, list[pd.DataFrame]]) -> np.ndarray:
-    """Logistic regression by Newton's method, with the evidence of boosting as an offset."""
+    """Logistic regression by Newton's method. A study counts as far as it passed its self-test."""
     edges = pd.concat(
         table.assign(weight=WEIGHTS.get(name, 1) / len(tables) / table.true.sum())
         for name, tables in training.items()
         for table in tables
     )
-    x, weight = edges.filter(regex=r"^x\d").to_numpy(), edges.weight.to_numpy()
+    x, weight = edges.filter(regex=r"^x\d").to_numpy(), (edges.weight * edges.trust).to_numpy()
     constants = np.zeros(x.shape[1])
     for _ in range(12):
-        p = expit(x @ constants + edges.boosting.to_numpy())
+        p = expit(x @ constants)
         constants += np.linalg.solve(
             (x.T * weight * p * (1 - p)) @ x, x.T @ (weight * (edges.true.to_numpy() - p))
         )
@@ -64,10 +65,7 @@ def fit(training: dict[str, list[pd.DataFrame]]) -> np.ndarray:
 
 
 def describe(tables: list[pd.DataFrame], constants: np.ndarray) -> list[str]:
-    tables = [
-        t.assign(probability=expit(t.filter(regex=r"^x\d") @ constants + t.boosting))
-        for t in tables
-    ]
+    tables = [t.assign(probability=expit(t.filter(regex=r"^x\d") @ constants)) for t in tables]
     aupr = np.mean([average_precision_score(t.true, t.probability) for t in tables])
     return [f"{aupr:.3f}", *bands(pd.concat(tables, ignore_index=True))]
 

@@ -15,7 +15,7 @@ from regulode.types import Flags, Floats, Indices
 # More unperturbed steady states than this under one label are a cohort and not replicates.
 MOST_REPLICATES = 8
 # More single steady states than this, such as cells with no pseudotime, are pooled by likeness.
-POOLS = 512
+MOST_SINGLE_ROWS, POOLS = 512, 256
 # Below these powers, the bending of the dynamics costs more than uneven noise does.
 LEAST_POWERS = {"linear": 0.55, "counts": 0.35}
 # A lag below this many median gaps is lost between the samples.
@@ -46,6 +46,8 @@ class Rows:
     """Whether something may have been done at the start of a course; not so in pseudotime."""
     time_step: float
     """The median gap, in the study's unit; 0 without courses."""
+    coverage: float
+    """The rows as a share of the study's states, which is below 1 if some were pooled."""
     perturbed: Indices
     """One line for each perturbed gene of each row: the row, the gene, and 1 for a knockout."""
 
@@ -96,9 +98,10 @@ class Rows:
 def build_rows(study: Study) -> Rows:
     """Groups replicates, links each row to the one before it, and evens out the noise."""
     members, parents, gaps, courses = _link(study)
-    values, firsts = study.values, [group[0] for group in members]
+    n_states, values = len(members), study.values
+    firsts = [group[0] for group in members]
     single = _single_rows(study, members, courses)
-    if len(single) > POOLS:
+    if len(single) > MOST_SINGLE_ROWS:
         values, members = _pool(study, members, single)
         kept = np.delete(np.arange(len(parents)), single)
         firsts = [firsts[row] for row in kept]
@@ -137,6 +140,7 @@ def build_rows(study: Study) -> Rows:
         conditions=tuple(course.condition for course in study.courses),
         stimulated=study.time_unit != "pseudotime",
         time_step=time_step,
+        coverage=len(members) / n_states,
         perturbed=np.array(perturbed, dtype=np.intp).reshape(-1, 3),
     )
 
@@ -144,7 +148,8 @@ def build_rows(study: Study) -> Rows:
 def count_rows(study: Study) -> int:
     """The number of rows that `build_rows` would give."""
     members, _, _, courses = _link(study)
-    return len(members) - max(len(_single_rows(study, members, courses)) - POOLS, 0)
+    single = len(_single_rows(study, members, courses))
+    return len(members) - (single - POOLS) * (single > MOST_SINGLE_ROWS)
 
 
 def _single_rows(study: Study, members: list[tuple[int, ...]], courses: list[Indices]) -> list[int]:

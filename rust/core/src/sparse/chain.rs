@@ -196,6 +196,13 @@ impl<'a> Chain<'a> {
         exponentiate(simd, &mut self.weights, top, &mut self.panel_sums);
         let something: f32 = self.panel_sums.iter().sum();
         let total = something + (nothing - top).exp2();
+        let point = total * self.random.random::<f32>();
+        let new = (point < something).then(|| {
+            let (panel, rest) = locate(&self.panel_sums, point);
+            panel * PANEL + locate(&self.weights[panel * PANEL..][..PANEL], rest).0
+        });
+        // Rounding can land on a term that is ruled out.
+        let new = new.filter(|&term| self.odds[term] > NEVER);
         if record {
             let mut terms = [0; MAX_TERMS];
             terms[..size].copy_from_slice(&self.fit.terms);
@@ -208,15 +215,8 @@ impl<'a> Chain<'a> {
                 slab: self.variants[self.variant].slab,
             };
             self.estimate.record(simd, &draw);
+            self.estimate.visit(&draw, old, new);
         }
-
-        let point = total * self.random.random::<f32>();
-        let new = (point < something).then(|| {
-            let (panel, rest) = locate(&self.panel_sums, point);
-            panel * PANEL + locate(&self.weights[panel * PANEL..][..PANEL], rest).0
-        });
-        // Rounding can land on a term that is ruled out.
-        let new = new.filter(|&term| self.odds[term] > NEVER);
         if new != old {
             if let Some(slot) = aside {
                 self.fit.remove(slot);
@@ -227,9 +227,6 @@ impl<'a> Chain<'a> {
         }
         if let Some(term) = new {
             self.price(self.sampler.terms.groups[term] as usize, None);
-        }
-        if record {
-            self.estimate.visit(&self.fit.terms);
         }
     }
 }

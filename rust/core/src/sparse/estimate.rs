@@ -76,14 +76,26 @@ impl<'a> Estimate<'a> {
         }
     }
 
-    /// Counts the groups of the model in which a recorded step ended.
+    /// Counts the groups of the model in which a recorded step ended. The group of the term that
+    /// was set `aside` counts by its chance to be drawn again, and not by its luck.
     #[inline(always)]
-    pub fn visit(&mut self, model: &[usize]) {
+    pub fn visit(&mut self, draw: &Draw, aside: Option<usize>, drawn: Option<usize>) {
         let groups = self.sampler.terms.groups;
-        for (slot, &term) in model.iter().enumerate() {
-            if model[..slot].iter().all(|&t| groups[t] != groups[term]) {
-                self.held[groups[term] as usize].steps += 1.0;
+        let new =
+            |term: &usize, before: &[usize]| before.iter().all(|&t| groups[t] != groups[*term]);
+        for (slot, term) in draw.held.iter().enumerate() {
+            if new(term, &draw.held[..slot]) {
+                self.held[groups[*term] as usize].steps += 1.0;
             }
+        }
+        if let Some(term) = aside.filter(|term| new(term, draw.held)) {
+            let members = &self.sampler.members[groups[term] as usize];
+            let weight: f32 = members.iter().map(|&t| draw.weights[t]).sum();
+            self.held[groups[term] as usize].steps += weight / draw.total;
+        }
+        if let Some(term) = drawn.filter(|term| new(term, draw.held) && new(term, aside.as_slice()))
+        {
+            self.held[groups[term] as usize].steps += 1.0;
         }
     }
 
@@ -99,7 +111,7 @@ impl<'a> Estimate<'a> {
         let mut scales = Vec::with_capacity(groups.len());
         for ((present, effect), held) in groups.iter_mut().zip(&mut effects).zip(&self.held) {
             *present = present.max(0.0);
-            let scale = 1.0 / (*present + (self.steps as f32 - held.steps)).max(1e-3);
+            let scale = 1.0 / (*present + (self.steps as f32 - held.steps).max(0.0)).max(1e-3);
             (*present, *effect) = (*present * scale, *effect * scale);
             scales.push(scale);
         }

@@ -30,16 +30,17 @@ class Budget:
     @property
     def pilot_targets(self) -> int:
         """Genes come in the order of a hash, so the first so many are a fair sample."""
-        return int(np.clip(3e6 / (self.n_rows * self.n_regulators), 100, 400))
+        return int(np.clip(8e6 / (self.n_rows * self.n_regulators), 100, 400))
 
     def pilot(self) -> Sampling:
-        return self._sampling(PILOT_STEPS, PILOT_STEPS)
+        """The first rounds are there to find the kinetics, so they draw those more often."""
+        return self._sampling(PILOT_STEPS, PILOT_STEPS)._replace(variant_period=10)
 
     def test(self) -> Sampling:
         """The self-test's chains, whose length does not depend on the effort."""
         work = self.n_rows * (self.n_regulators + 100) * self.pilot_targets
         steps = int(np.clip(4e8 / work, 60, 200))
-        return self._sampling(steps, steps)._replace(variant_period=20)
+        return self._sampling(steps, steps)
 
     def hubs(self) -> Sampling:
         most = self.final().most_steps
@@ -49,12 +50,12 @@ class Budget:
     def final(self) -> Sampling:
         work = 4e5 * np.clip(self.n_rows / 120, 0.1, 1) * np.clip(100 / self.n_targets, 0.15, 5)
         most = math.ceil(self.effort * np.clip(work / self.n_regulators, 40, 20_000))
-        return self._sampling(max(most // 4, min(most, 10)), most)
+        return self._sampling(max(most // 4, min(most, 20)), most)
 
     def brief(self) -> Sampling:
         """The only round on all targets, where the self-test gives the regression little weight."""
         steps = math.ceil(self.effort * BRIEF_STEPS)
-        return self._sampling(steps, steps)._replace(variant_period=BRIEF_STEPS)
+        return self._sampling(steps, steps)
 
     def cpu_seconds(self) -> float:
         """A forecast for a study that passes the self-test, from the measured time of a step."""

@@ -5,8 +5,8 @@ import numpy as np
 from regulode.types import Floats
 
 # A logistic regression of truth on a constant and `calibration_features`, from
-# benches/fused_calibration.py.
-CALIBRATION = (0.46, 0.67, 0.57, 0.54, -0.37, -0.93, 0.26)
+# benches/fused_calibration.py. The constant is 0.14 above the fit, since trust only ever lowers it.
+CALIBRATION = (1.7, 0.69, 0.44, 1.07, 0.71, -0.37, -1.89, 0.39)
 
 
 def study_features(posterior: Floats) -> list[float]:
@@ -25,12 +25,13 @@ def calibration_features(
 ) -> list[Floats | float]:
     """What `CALIBRATION` weighs, in its order.
 
-    These are the two halves of the log-odds, the coefficient's size if the edge is there, the size
-    of all the target's coefficients, and `study_features`.
+    These are the two halves of the log-odds, the probability itself, the coefficient's size if the
+    edge is there, the size of all the target's coefficients, and `study_features`.
     """
     return [
         np.log(posterior + 1e-6),
         -np.log(1.002 - posterior),
+        posterior,
         np.log(np.abs(effect) / (posterior + 1e-12) + 0.02),
         np.log(np.linalg.norm(effect, axis=1, keepdims=True) + 0.02),
         *study,

@@ -59,8 +59,8 @@ class Sampling(NamedTuple):
     """A chain with no model to start from draws its first term under this variant."""
     burn_in: int = 10
     chain_steps: int = 250
-    variant_period: int = 10
-    tolerance: float = 0.05
+    variant_period: int = 20
+    tolerance: float = 0.1
     """A target has settled once a doubling moves its probabilities by less than this distance."""
 
 

@@ -52,7 +52,7 @@ def regress(
     decoys = DecoyRound.of(learner, shared, pilot.targets, fitted["edges"], seed)
     contest = decoys, budget.test()
     test = decoys.judge(
-        runner.round("Self-test", decoy_block, pilot, pilot.names, PILOT_BLOCK, contest), n_genes
+        runner.round("Self-test", decoy_block, pilot, pilot.names, PILOT_BLOCK, contest), rows
     )
 
     full = test.worthwhile

@@ -15,6 +15,7 @@ from regulode.methods.fused.dynamics.learning import NO_MODELS, Learner, edge_ra
 from regulode.methods.fused.dynamics.rates import Rates
 from regulode.methods.fused.dynamics.terms import FEW_CURVES, Drivers
 from regulode.methods.fused.numbers import expit, logit
+from regulode.methods.fused.rows import Rows
 from regulode.parallel import Block, Result
 from regulode.types import Flags, Floats, Indices
 
@@ -41,6 +42,8 @@ class SelfTest:
 
     genes: int
     rows: int
+    coverage: float
+    """As in `Rows`."""
     targets: int
     """The genes on which it ran, of the study's `genes`."""
     decoys: int
@@ -62,14 +65,15 @@ class SelfTest:
     def weight(self) -> float:
         """From 0 to 1: the regression's weight in the ranking, against co-expression.
 
-        It is at least the trust. A model that leaves no hidden causes ranks well even where it can
-        be sure of nothing, and among few genes co-expression has no programmes to learn.
+        It follows the trust. A model that leaves no hidden causes ranks well even where it can
+        be sure of nothing, and among few genes co-expression has no programmes to learn. But where
+        samples were pooled, only co-expression has seen them all.
         """
         fits = expit(np.array((HIDDEN_CAUSES - self.hidden_causes) / 0.02)) * (
             self.rows >= FEW_ROWS
         )
         few = 1 / (1 + (self.genes / FEW_GENES) ** 3)
-        return float(1 - (1 - self.trust) * (1 - FITTING_WEIGHT * fits) * (1 - few))
+        return self.coverage * float(1 - (1 - self.trust) * (1 - FITTING_WEIGHT * fits) * (1 - few))
 
     @property
     def worthwhile(self) -> bool:
@@ -112,13 +116,13 @@ class DecoyRound:
         state = replace(shared, terms=terms, rates=rates, models=NO_MODELS)
         return cls(state, decoys, np.hstack(barred))
 
-    def judge(self, fitted: Result, n_genes: int) -> SelfTest:
+    def judge(self, fitted: Result, rows: Rows) -> SelfTest:
         """Compares what each side won in the results of `decoy_block`."""
         won = (fitted["edges"] ** CONFIDENCE).sum(0, dtype=float)
         won /= np.maximum(1 - self.barred.mean(0), 0.2)
         sizes = [len(kind.genes) for kind in self.decoys]
         real, *others = np.split(won, len(won) - np.cumsum(sizes[::-1])[::-1])
-        hidden, n_rows = shared_variation(fitted["residuals"]), fitted["residuals"].shape[1]
+        hidden, n_rows = shared_variation(fitted["residuals"]), len(rows.parents)
         factor = MIXTURE_FACTOR + max(hidden - 1, 0) / n_rows / MIXTURE_CORRELATION
         shares = []
         for kind, decoys in zip(self.decoys, others, strict=True):
@@ -128,7 +132,8 @@ class DecoyRound:
             share = (decoys.mean() + error + imagined) / (real.mean() + imagined)
             shares.append(share * factor if kind.kind == "mixtures" else share)
         return SelfTest(
-            genes=n_genes,
+            genes=rows.means.shape[1],
+            coverage=rows.coverage,
             rows=n_rows,
             targets=len(fitted["edges"]),
             decoys=sum(sizes),

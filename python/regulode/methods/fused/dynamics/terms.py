@@ -14,7 +14,7 @@ CURVES = (0.0, 0.25, 0.5, 0.75, 1.0)
 STEEPNESS = 3.0
 # Few rows cannot tell more than a saturating curve from an accelerating one, and neither can rows
 # that are far fewer than the candidates.
-FEW_ROWS, FEW_ROWS_PER_REGULATOR, FEW_CURVES = 24, 0.1, (0.25, 0.75)
+FEW_ROWS, FEW_ROWS_PER_REGULATOR, FEW_CURVES = 24, 0.3, (0.25, 0.75)
 # Sizes of a stimulus and of a knockout's own term, against a regulator of unit variance.
 STIMULUS_SIZE = 4.0
 KNOCKOUT_SIZE = 3.0

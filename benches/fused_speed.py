@@ -1,0 +1,121 @@
+"""The speed of the default method beside rustscenic. See docs/benchmarks/fused.md.
+
+python benches/fused_speed.py --data DIR real|simulated|cells|threads [NAME ...] [--alone]
+
+Each figure is the CPU time of a whole command on one thread, reading and writing included.
+"""
+
+import argparse
+import logging
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import regulode as rg
+from harness import command, measure, print_table
+from real_studies import real_studies
+from regulode.notes import logger
+from regulode.synthetic import hill_network, time_series
+
+Row = list[object]
+CELLS = ["2000x400x40", "20000x400x40", "2000x2000x200", "20000x2000x200", "50000x2000x200"]
+# rustscenic's time is linear in the targets, so on many cells it is given only so many.
+PEER_TARGETS = 20
+
+
+def fused(folder: Path, *arguments: object) -> float:
+    return command("infer", *arguments, "--threads", 1, "-o", folder / "edges.tsv").cpu_seconds
+
+
+def rustscenic(folder: Path, table: pd.DataFrame, regulators: Path) -> float:
+    """`table` is samples x genes, and is handed over as text."""
+    table.assign(series=0, time=0).to_csv(folder / "peer.tsv", sep="\t", index=False)
+    program = Path(__file__).with_name("peers.py"), "rustscenic", folder / "peer.tsv", regulators
+    return measure(*program, folder / "peer.out", env={"RAYON_NUM_THREADS": "1"}).cpu_seconds
+
+
+def real(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
+    yield ["study", "fused", "with known.tsv", "rustscenic"]
+    total = np.zeros(3)
+    for study in real_studies(given.data, given.names):
+        priors = ([], ["--prior", study.folder / "known.tsv"])
+        seconds = [fused(folder, *study.arguments(), *prior) for prior in priors]
+        table = pd.read_csv(study.expression, sep="\t", index_col=0).T
+        table = table.fillna(table.mean())
+        seconds.append(np.nan if given.alone else rustscenic(folder, table, study.regulators))
+        total += seconds
+        yield [study.name, *(f"{each:.1f}" for each in seconds)]
+    yield ["total", *(f"{each:.1f}" for each in total)]
+
+
+def simulated(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
+    """The large study of breadth.py."""
+    yield ["fused", "AUPR", "rustscenic"]
+    truth = hill_network(5000, regulators=400, seed=7919)
+    study = time_series(truth, series=8, times=12, seed=7919)
+    files = study.write(folder)
+    seconds = fused(folder, files["expression"], "--regulators", files["regulators"])
+    aupr = rg.score(folder / "edges.tsv", gold=files["gold"]).aupr
+    peer = np.nan if given.alone else rustscenic(folder, study.expression, files["regulators"])
+    yield [f"{seconds:.1f}", aupr, f"{peer:.1f}"]
+
+
+def cell_counts(cells: int, genes: int, regulators: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Counts of cells in which each target follows two regulators, and those edges."""
+    random, names = np.random.default_rng(0), np.array([f"G{n}" for n in range(genes)])
+    levels = 0.5 * random.standard_normal((cells, genes), dtype=np.float32)
+    levels[:, :regulators] += random.normal(size=(cells, 8)) @ random.normal(
+        0, 0.2, (8, regulators)
+    )
+    sources = random.integers(regulators, size=(2, genes - regulators))
+    for source in sources:
+        levels[:, regulators:] += random.choice([-0.5, 0.5], len(source)) * levels[:, source]
+    gold = {"regulator": names[sources.ravel()], "target": np.tile(names[regulators:], 2)}
+    counts = random.poisson(np.exp(levels)).astype(np.float32)
+    return pd.DataFrame(counts, [f"c{n}" for n in range(cells)], names), pd.DataFrame(gold)
+
+
+def cells(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
+    """Cells with no pseudotime."""
+    import anndata
+
+    yield ["cells x genes x regulators", "fused", "AUPR", "rustscenic"]
+    for shape in given.names or CELLS:
+        n_cells, genes, regulators = map(int, shape.split("x"))
+        table, gold = cell_counts(n_cells, genes, regulators)
+        anndata.AnnData(table).write_h5ad(folder / "cells.h5ad")
+        (folder / "regulators.txt").write_text("\n".join(table.columns[:regulators]))
+        seconds = fused(folder, folder / "cells.h5ad", "--regulators", folder / "regulators.txt")
+        row: Row = [shape, f"{seconds:.1f}", rg.score(folder / "edges.tsv", gold=gold).aupr]
+        if given.alone or shape != (given.names or CELLS)[-1]:
+            yield [*row, ""]
+            continue
+        # It fits the regulators too, so even this takes as long as a tenth of the targets.
+        some = regulators + PEER_TARGETS
+        peer = rustscenic(folder, table.iloc[:, :some], folder / "regulators.txt")
+        yield [*row, f"{peer:.0f} for {some} of the targets"]
+
+
+def threads(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
+    yield ["study", "one thread, s", "two threads, s", "ratio"]
+    for study in real_studies(given.data, given.names or ["yeast_stress"]):
+        line = "infer", *study.arguments(), "-o", folder / "edges.tsv", "--threads"
+        one, two = (command(*line, count).wall_seconds for count in (1, 2))
+        yield [study.name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}"]
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (real, simulated, cells, threads)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("table", choices=tables)
+    parser.add_argument("names", nargs="*")
+    parser.add_argument("--alone", action="store_true", help="leave out rustscenic")
+    arguments = parser.parse_args()
+    logger.setLevel(logging.WARNING)
+    with tempfile.TemporaryDirectory() as scratch:
+        rows = tables[arguments.table](arguments, Path(scratch))
+        print_table([str(heading) for heading in next(rows)], rows)

@@ -1,6 +1,6 @@
 """The accuracy of the default method. See docs/benchmarks/fused.md.
 
-python benches/fused.py --data DIR accuracy|ablation|sources|probabilities [SUITE ...]
+python benches/fused.py --data DIR accuracy|real|nulls|delays|ablation|sources|probabilities [NAME ...]
 """
 
 import argparse
@@ -12,10 +12,14 @@ import numpy as np
 import pandas as pd
 
 import regulode as rg
+from fused_nulls import delayed_copies, null_studies
 from fused_suites import Case, bands, dream3, dream4, judged, some_knockouts, suites, with_prior
+from real_studies import RealStudy, real_studies
 from regulode import _core
 from regulode.api import reading
 from regulode.methods.boosting import Booster, Boosting
+from regulode.methods.fused.coexpression import Ridge
+from regulode.methods.fused.components import log_profiles
 from regulode.notes import logger
 
 SWITCHES = ("stimuli", "curves", "lag", "hubs", "perturbation_odds", "coexpression")
@@ -61,12 +65,68 @@ def accuracy(data: Path, names: list[str]) -> None:
             print(f"  unlagged boosting: {static:.3f}")
 
 
+def real_case(study: RealStudy) -> Case:
+    return Case(study.read(), study.folder / "gold.tsv", {"regulators": study.regulators}, False)
+
+
+def plain_ridge(case: Case) -> pd.DataFrame:
+    """The simplest baseline: ridge regression on the regulators' mRNA, over all samples."""
+    question = reading.ask(case.expression, **case.inputs)
+    values, genes = log_profiles(question.study)[0], np.array(question.study.genes)
+    own = question.targets[:, None] == question.regulators
+    statistics = Ridge(values[:, question.regulators]).statistics(values, own)
+    target, regulator = np.nonzero(~own)
+    ends = {"regulator": genes[question.regulators[regulator]], "target": genes[target]}
+    return pd.DataFrame({**ends, "score": np.abs(statistics[~own])})
+
+
+def real(data: Path, names: list[str]) -> None:
+    print(
+        "study | chance | ridge | fused | trust | regulators', decoys' wins | highest probability"
+    )
+    auprs = []
+    for study in real_studies(data, names):
+        case = real_case(study)
+        network = case.infer()
+        scores, test = rg.score(network, gold=case.gold), network.record["validation"]
+        auprs.append([scores.chance, case.aupr(plain_ridge(case)), scores.aupr])
+        figures = [*(f"{aupr:.4f}" for aupr in auprs[-1]), test["dynamics_trust"]]
+        wins = f"{test['regulator_wins']:.0f}, {test['decoy_wins']:.0f}"
+        print(study.name, *figures, wins, test["highest_by_expression"], sep=" | ", flush=True)
+    print("mean", *(f"{aupr:.4f}" for aupr in np.mean(auprs, axis=0)), sep=" | ")
+
+
+def nulls(data: Path, _: list[str]) -> None:
+    """An edge passes a false discovery rate of 0.1 if its probability is at least 0.9."""
+    runs = [(name, case.infer().edges.probability) for name, case in null_studies()]
+    folder = data / "formats/fission_counts"
+    fission = rg.read(folder / "counts_raw.csv", samples=folder / "sample_info.csv")
+    for seed in range(10):
+        decoys = np.random.default_rng(seed).choice(fission.genes, 40, replace=False).tolist()
+        runs.append(("fission", rg.infer(fission, regulators=decoys, threads=1).edges.probability))
+    table = pd.DataFrame(
+        {"kind": name, "passes": p.max() >= 0.9, "likely": (p > 0.5).sum()} for name, p in runs
+    )
+    print("kind | studies | with an edge at fdr 0.1 | edges above 0.5: mean, most")
+    for kind, rows in [*table.groupby("kind"), ("simulated", table[table.kind != "fission"])]:
+        likely = f"{rows.likely.mean():.2f}, {rows.likely.max()}"
+        print(kind, len(rows), rows.passes.sum(), likely, sep=" | ")
+
+
+def delays(*_: object) -> None:
+    case = delayed_copies(targets=20_000, regulators=1600, copies=50)
+    edges = rg.infer(case.expression, threads=1, **case.inputs).edges
+    print("first for their target:", len(edges.drop_duplicates("target").merge(case.gold)), "of 50")
+    print("among the top 50 of the list:", len(edges.head(50).merge(case.gold)))
+
+
 def ablation(data: Path, names: list[str]) -> None:
     print("suite | all |", " | ".join(f"no {switch}" for switch in SWITCHES))
-    for name in names or ("dream4", "dream4-knockouts", "dream3", "rings", "beeline", "bulk"):
-        cases = suites(data)[name]()
+    studies = suites(data) | {"real": lambda: list(map(real_case, real_studies(data)))}
+    for name in names or ("dream4", "dream3-knockouts", "rings", "beeline", "bulk", "real"):
+        cases = studies[name]()
         cells = [
-            mean_aupr(cases, effort=0.4, **off)
+            mean_aupr(cases, effort=0.1, **off)
             for off in [{}, *({switch: False} for switch in SWITCHES)]
         ]
         print(name, *cells, sep=" | ", flush=True)
@@ -87,14 +147,6 @@ def sources(data: Path, _: list[str]) -> None:
     }
     for name, cases in studies.items():
         print(name, mean_aupr(cases), sep=" | ", flush=True)
-
-
-def unrelated_genes(series: int, times: int, memory: float, seed: int) -> np.ndarray:
-    """Series x times x 100 independent first-order autoregressions."""
-    values = np.random.default_rng(seed).normal(size=(series, times, 100))
-    for step in range(1, times):
-        values[:, step] = memory * values[:, step - 1] + np.sqrt(1 - memory**2) * values[:, step]
-    return values
 
 
 def probabilities(data: Path, names: list[str]) -> None:
@@ -121,14 +173,6 @@ def probabilities(data: Path, names: list[str]) -> None:
         )
     if names:
         return
-    for design in ((10, 21, 0.8), (10, 21, 0.95), (3, 21, 0.99), (2, 10, 0.8), (1, 21, 0.9)):
-        networks = [rg.infer(unrelated_genes(*design, seed)) for seed in range(3)]
-        print(
-            "unrelated genes",
-            design,
-            "above 0.5:",
-            [int((n.edges.probability > 0.5).sum()) for n in networks],
-        )
     shared = []
     for case in dream4(data, 100):
         tops = [case.infer(seed=seed).top(200).edges[["regulator", "target"]] for seed in (1, 2)]
@@ -137,7 +181,10 @@ def probabilities(data: Path, names: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (accuracy, ablation, sources, probabilities)}
+    tables = {
+        table.__name__: table
+        for table in (accuracy, real, nulls, delays, ablation, sources, probabilities)
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("table", choices=tables)

@@ -48,7 +48,7 @@ def state_covariance(gaps, lifetime, process, start):
     return loadings @ loadings.T
 
 
-def exact(columns, gaps, row_of, y, odds, shares):
+def exact(columns, gaps, row_of, y, odds, shares, novelty):
     logs, outcomes = [], []
     for index, (lifetime, process, start, slab, log_prior) in enumerate(VARIANTS):
         x = np.array(
@@ -57,13 +57,14 @@ def exact(columns, gaps, row_of, y, odds, shares):
         noise = state_covariance(gaps, lifetime, process, start)[np.ix_(row_of, row_of)]
         noise += (1 - process) * np.eye(len(y))
         for chosen in map(np.array, itertools.product([False, True], repeat=len(GROUPS))):
-            covariance = noise + slab**2 * x[:, chosen] @ x[:, chosen].T
+            covariance = noise + novelty * slab**2 * x[:, chosen] @ x[:, chosen].T
             precision = np.linalg.inv(covariance)
             solved = precision @ (y - precision.sum(0) @ y / precision.sum())
             cost = (
                 np.linalg.slogdet(covariance)[1]
                 + np.log(precision.sum())
-                + (len(y) - 1) * np.log(y @ solved)
+                - (1 - novelty) * np.linalg.slogdet(noise)[1]
+                + (novelty * len(y) - 1) * np.log(y @ solved)
             )
             sizes = np.bincount(GROUPS, chosen)
             prior = (
@@ -72,7 +73,7 @@ def exact(columns, gaps, row_of, y, odds, shares):
                 + shares[chosen].sum()
             )
             logs.append(log_prior + prior - 0.5 * POWER * cost)
-            effects = np.bincount(GROUPS, chosen * slab**2 * (x.T @ solved))
+            effects = np.bincount(GROUPS, chosen * novelty * slab**2 * (x.T @ solved))
             outcomes.append(np.r_[sizes > 0, effects, chosen, np.arange(2) == index])
     weights = np.exp(np.array(logs) - max(logs))
     return weights @ np.array(outcomes) / weights.sum()
@@ -119,14 +120,17 @@ def problem(seed):
         first = {name: table[0] for name, table in found.items()}
         return np.r_[first["groups"], first["effects"], first["terms"][places], first["variants"]]
 
-    return sample, lambda: exact(columns, gaps, row_of, y, odds, shares)
+    return sample, lambda novelty: exact(columns, gaps, row_of, y, odds, shares, novelty)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_the_chain_finds_the_exact_posterior(seed):
     sample, solve = problem(seed)
-    settings = Sampling(240_000, 240_000, POWER, first_variant=seed % 2, chain_steps=60_000)
-    np.testing.assert_allclose(sample(settings, model=[2, -1][:seed]), solve(), atol=0.02)
+    novelty = 1 if seed < 2 else 0.6
+    settings = Sampling(
+        240_000, 240_000, POWER, novelty, first_variant=seed % 2, chain_steps=60_000
+    )
+    np.testing.assert_allclose(sample(settings, model=[2, -1][:seed]), solve(novelty), atol=0.02)
 
 
 def test_a_target_stops_once_it_has_settled():

@@ -69,6 +69,7 @@ pub struct Sampling {
     variant_period: usize,
     first_variant: Option<usize>,
     power: f32,
+    novelty: f32,
 }
 
 /// Returns the fields of [`Posterior`] by name, each with one row for each target.
@@ -112,6 +113,7 @@ pub fn sample_sparse<'py>(
         variant_period: settings.variant_period,
         first_variant: settings.first_variant,
         power: settings.power,
+        novelty: settings.novelty,
     };
     let (n_rows, n_groups) = (targets.means.shape()[1], targets.group_odds.shape()[1]);
     let sampler =

@@ -78,7 +78,7 @@ class Rows:
         for courses in alike.values():
             unit = np.array([each.ravel() / (np.linalg.norm(each) + 1e-12) for each in courses])
             effects = np.maximum(np.maximum(unit @ unit.T, 0) ** 2 @ np.ones(len(unit)), 1)
-            repeated += len(courses[0]) * float((1 - 1 / effects).sum())
+            repeated += (len(courses[0]) + 1) * float((1 - 1 / effects).sum())
         return max(1 - repeated / len(self.parents), 1 / (len(self.courses) or 1))
 
     @property

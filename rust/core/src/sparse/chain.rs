@@ -35,11 +35,11 @@ pub struct Chain<'a> {
 impl<'a> Chain<'a> {
     pub fn new(sampler: &'a Sampler<'a>, target: &'a Target<'a>) -> Self {
         let width = sampler.terms.width();
-        let products = |variant| Products::new(&sampler.timeline, &sampler.terms, variant, target);
+        let products = |variant| Products::new(sampler, variant, target);
         Self {
             sampler,
             target,
-            freedom: (target.counts.iter().sum::<f32>() - 1.0).max(0.0),
+            freedom: (sampler.settings.novelty * target.counts.iter().sum::<f32>() - 1.0).max(0.0),
             variants: sampler.variants.iter().map(products).collect(),
             variant: 0,
             fit: Fit::default(),

@@ -128,6 +128,9 @@ pub struct Settings {
     pub first_variant: Option<usize>,
     /// The likelihood is raised to this power, since no such model is exactly right.
     pub power: f32,
+    /// The share of the measurements that is new evidence. Each counts as this part of one, also
+    /// against the prior of the coefficients, so a repeated course weighs as much as a single one.
+    pub novelty: f32,
 }
 
 /// Posterior means for one target.

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 
 use super::filter::{Filter, Kind};
 use super::lanes::{PANEL, Remainder, centred_squares, combine, dot, lower_gram};
-use super::{MAX_TERMS, Target, Terms, Timeline, Variant};
+use super::{MAX_TERMS, Sampler, Target, Terms, Variant};
 
 /// The most columns in a model: its terms, the intercept and the response.
 const COLUMNS: usize = MAX_TERMS + 2;
@@ -63,17 +63,15 @@ pub struct Products<'a> {
 }
 
 impl<'a> Products<'a> {
-    pub fn new(
-        timeline: &Timeline,
-        terms: &'a Terms<'a>,
-        variant: &Variant,
-        target: &Target<'a>,
-    ) -> Self {
+    pub fn new(sampler: &'a Sampler<'a>, variant: &Variant, target: &Target<'a>) -> Self {
+        let novelty = sampler.settings.novelty;
+        let mut filter = Filter::new(&sampler.timeline, variant, target);
+        filter.log_determinant *= f64::from(novelty);
         Self {
-            terms,
+            terms: &sampler.terms,
             response: target.response,
-            filter: Filter::new(timeline, variant, target),
-            slab: variant.slab,
+            filter,
+            slab: variant.slab * novelty.sqrt(),
             intercept: Vec::new(),
             empty: Remainder::default(),
             places: Vec::new(),

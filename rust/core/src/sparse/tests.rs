@@ -22,6 +22,7 @@ const SETTINGS: Settings = Settings {
     variant_period: 40,
     first_variant: None,
     power: 1.0,
+    novelty: 1.0,
 };
 
 fn noise(seed: u64, length: usize) -> Vec<f32> {

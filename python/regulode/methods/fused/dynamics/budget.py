@@ -10,7 +10,8 @@ from regulode.methods.fused.dynamics.terms import curve_centres
 
 PILOT_ROUNDS, PILOT_STEPS = 2, 30
 HUB_ROUNDS, HUB_TARGETS, FEWEST_HUB_STEPS = 5, 2000, 30
-BRIEF_STEPS = 20
+# In fewer steps than this, a term that is never set aside would pass for sure.
+FEWEST_STEPS = 20
 # No such model is exactly right, and the more rows there are, the more surely its errors pass for
 # signal. So the likelihood is tempered by a power, which falls with the rows from 1 to the least.
 MISFIT_ROWS, LEAST_POWER = 330, 0.6
@@ -25,7 +26,7 @@ class Budget:
     n_targets: int
     effort: float
     novelty: float = 1.0
-    """The share of the rows that is new evidence, by which the likelihood is tempered too."""
+    """The share of the rows that is new evidence."""
 
     @property
     def pilot_targets(self) -> int:
@@ -50,11 +51,11 @@ class Budget:
     def final(self) -> Sampling:
         work = 4e5 * np.clip(self.n_rows / 120, 0.1, 1) * np.clip(100 / self.n_targets, 0.15, 5)
         most = math.ceil(self.effort * np.clip(work / self.n_regulators, 40, 20_000))
-        return self._sampling(max(most // 4, min(most, 20)), most)
+        return self._sampling(max(most // 4, FEWEST_STEPS), max(most, FEWEST_STEPS))
 
     def brief(self) -> Sampling:
         """The only round on all targets, where the self-test gives the regression little weight."""
-        steps = math.ceil(self.effort * BRIEF_STEPS)
+        steps = math.ceil(max(self.effort, 1) * FEWEST_STEPS)
         return self._sampling(steps, steps)
 
     def cpu_seconds(self) -> float:
@@ -74,4 +75,4 @@ class Budget:
 
     def _sampling(self, least: int, most: int) -> Sampling:
         power = max(1 / (1 + self.n_rows / MISFIT_ROWS), LEAST_POWER)
-        return Sampling(least, most, power * self.novelty)
+        return Sampling(least, most, power, self.novelty)

@@ -55,6 +55,8 @@ class Sampling(NamedTuple):
     """From the least on, a target's steps double until it settles or reaches the most."""
     power: float
     """The likelihood is raised to this power."""
+    novelty: float = 1.0
+    """Each measurement counts as this part of one; see `Rows.novelty`."""
     first_variant: int | None = None
     """A chain with no model to start from draws its first term under this variant."""
     burn_in: int = 10

@@ -88,12 +88,13 @@ class Learner:
         targets: Indices,
         *,
         curves: bool,
-        hubs: bool = False,
+        hubs: float = 0.0,
         spread: bool = True,
     ) -> Round:
         """The round after `last`, whose results for the first of `targets` are `fitted`.
 
-        It may have response `curves` and `hubs`. `spread` is that of `Kinetics.narrowed`.
+        It may have response `curves`. `hubs` is how far the evidence for hubs is trusted, from 0
+        to 1, and `spread` is that of `Kinetics.narrowed`.
         """
         kinetics = last.kinetics.narrowed(fitted["variants"].mean(0, dtype=float), spread)
         self.step_use = fitted["steps"].sum(0)[: len(self.stimuli.groups)] + 0.1
@@ -106,7 +107,7 @@ class Learner:
             last, number=last.number + 1, terms=terms, kinetics=kinetics, rates=rates, models=models
         )
 
-    def _rates(self, last: Round, fitted: Result, targets: Indices, hubs: bool) -> Rates:
+    def _rates(self, last: Round, fitted: Result, targets: Indices, hubs: float) -> Rates:
         edges, stimuli = fitted["edges"], fitted["stimuli"]
         block, width = range(len(edges)), edges.shape[1]
         before = last.rates.log_odds(block)
@@ -120,7 +121,7 @@ class Learner:
         if not hubs:
             even = np.full((len(edges), width), logit(np.array(rate)), dtype=np.float32)
             return Rates(even[0], even).beside(of_stimuli)
-        power = HUB_POWER / (1 + (HUB_ROWS / len(self.rows.parents)) ** 2)
+        power = hubs * HUB_POWER / (1 + (HUB_ROWS / len(self.rows.parents)) ** 2)
         found = learn_rates(factors[:, :width], rate, SHAPES, power)
         common = HUB_STEP * found.common + (1 - HUB_STEP) * last.rates.common[:width]
         first = HUB_STEP * found.first + (1 - HUB_STEP) * before[:, :width]

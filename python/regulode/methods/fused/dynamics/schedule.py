@@ -58,11 +58,13 @@ def regress(
     full = test.worthwhile
     shared = learner.next(last, fitted, pilot.targets, curves=full, spread=full)
     shared = replace(shared, rates=shared.rates.for_other_targets(), models=NO_MODELS)
-    for number in range(1, HUB_ROUNDS * full + 1):
-        label, state = f"Hubs {number} of {HUB_ROUNDS}", (shared, budget.hubs())
+    hubs = test.hub_trust * options.hubs
+    rounds = (HUB_ROUNDS if hubs else 1) * full
+    for number in range(1, rounds + 1):
+        label, state = f"Learning {number} of {rounds}", (shared, budget.hubs())
         names = regression.names[:HUB_TARGETS]
         fitted = runner.round(label, fit_block, regression, names, BLOCK, state)
-        shared = learner.next(shared, fitted, regression.targets, curves=True, hubs=options.hubs)
+        shared = learner.next(shared, fitted, regression.targets, curves=True, hubs=hubs)
     state = shared, budget.final() if full else budget.brief()
     fitted = runner.round("Regression", final_block, regression, regression.names, BLOCK, state)
     return Regressed(fitted["edges"], fitted["effects"], shared.kinetics.lag, test)

@@ -30,6 +30,8 @@ IMAGINED_EDGES, CHANCE_EDGES = 0.1, 0.008
 MIXTURE_FACTOR, MIXTURE_CORRELATION = 1.2, 0.004
 # The log-odds of trust fall by this much as the false share goes from 0 to 1.
 TRUST_SLOPE = 14.0
+# From this false share on, no regulator is taken for a hub.
+HUBLESS_SHARE = 0.8
 # Residuals that share less than this leave the regression this weight, if there are enough rows.
 HIDDEN_CAUSES, FITTING_WEIGHT, FEW_ROWS = 1.17, 0.6, 8
 FEW_GENES = 40
@@ -60,6 +62,15 @@ class SelfTest:
     def trust(self) -> float:
         """From 0 to 1: how far the regression's confidence can be believed."""
         return float(expit(np.array(TRUST_SLOPE * (0.5 - self.false_share))))
+
+    @property
+    def hub_trust(self) -> float:
+        """From 0 to 1: how far the evidence for hubs counts.
+
+        Without regulation, a regulator that resembles a common response looks like a hub. But hubs
+        pool weak evidence, so they need only some lead of the regulators over the decoys.
+        """
+        return float(np.clip((HUBLESS_SHARE - self.false_share) / (HUBLESS_SHARE - 0.5), 0, 1))
 
     @property
     def weight(self) -> float:

@@ -18,10 +18,6 @@ FREE_START = 30.0
 LIFETIME_SPREAD = (0.55, 1.0, 1.8)
 SHARE_SPREAD = (-1.0, 1.0)
 SLABS = (0.6, 1.7)
-# Where genes are slow, any of them may instead wander on its own, which would otherwise be blamed
-# on others that wander.
-SLOW_LIFETIME = 1.5
-WANDERING_LIFETIMES, WANDERING_SHARE, WANDERING_ODDS = (5.0, 20.0), 0.98, -2.0
 # A protein's lifetime, as a multiple of the typical transcript's.
 LAG_RATIO = 0.85
 
@@ -51,7 +47,8 @@ class Kinetics:
 
     usual: tuple[Variant, ...]
     """Those from which the study's typical kinetics are learned."""
-    rare: tuple[Variant, ...] = ()
+    timed: bool
+    """Whether the study has courses. If so, `PROMPT` is the last variant."""
     lag: float = 0.5
     """The lifetime of the regulators' proteins, in median gaps."""
 
@@ -60,16 +57,16 @@ class Kinetics:
         """A grid that covers any study."""
         lifetimes, starts = (LIFETIMES, (0.0, FREE_START)) if timed else ((1.0,), (0.0,))
         grid = product(lifetimes, PROCESS_SHARES, starts)
-        return cls(tuple(Variant(*point, slab=1.0) for point in grid))
+        return cls(tuple(Variant(*point, slab=1.0) for point in grid), timed)
 
     @property
     def variants(self) -> tuple[Variant, ...]:
-        return self.usual + self.rare
+        return self.usual + (PROMPT,) * self.timed
 
     @property
     def prompt(self) -> int | None:
         """The place of `PROMPT` among the variants."""
-        return self.variants.index(PROMPT) if PROMPT in self.rare else None
+        return len(self.usual) if self.timed else None
 
     def narrowed(self, use: Floats, spread: bool = True) -> "Kinetics":
         """A grid around what is typical, from the targets' mean `use` of each variant.
@@ -79,7 +76,6 @@ class Kinetics:
         lifetimes, shares, starts, slabs, _ = np.array(self.usual).T
         weights = use[: len(self.usual)] + 1e-9
         weights /= weights.sum()
-        timed = bool(starts.any() or np.ptp(lifetimes) or self.rare)
         lifetime = float(np.exp(weights @ np.log(lifetimes)))
         start = FREE_START * float(weights @ (starts > 0) > 0.5)
         share = np.clip(weights @ logit(shares), -2, 2)
@@ -89,14 +85,8 @@ class Kinetics:
         usual = [
             Variant(lifetime * factor, float(expit(share + shift)), start, slab, float(odds))
             for slab, odds in zip(SLABS, slab_odds, strict=True)
-            for factor in (LIFETIME_SPREAD if timed and spread else (1.0,))
+            for factor in (LIFETIME_SPREAD if self.timed and spread else (1.0,))
             for shift in (SHARE_SPREAD if spread else (0.0,))
             if slab == best or (spread and odds > -4)
         ]
-        rare = [PROMPT] * timed
-        if lifetime > SLOW_LIFETIME:
-            rare += [
-                Variant(long, WANDERING_SHARE, start, best, WANDERING_ODDS)
-                for long in WANDERING_LIFETIMES
-            ]
-        return Kinetics(tuple(usual), tuple(rare), LAG_RATIO * lifetime)
+        return Kinetics(tuple(usual), self.timed, LAG_RATIO * lifetime)

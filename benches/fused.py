@@ -1,6 +1,8 @@
 """The accuracy of the default method. See docs/benchmarks/fused.md.
 
-python benches/fused.py --data DIR accuracy|real|nulls|delays|ablation|sources|probabilities [NAME ...]
+python benches/fused.py --data DIR TABLE [NAME ...]
+
+TABLE is accuracy, real, nulls, delays, ablation, sources or probabilities.
 """
 
 import argparse

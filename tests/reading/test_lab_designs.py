@@ -598,3 +598,11 @@ def test_treated_cells_are_not_pooled_with_controls_under_any_heading(clock, hea
     obs = {clock: np.tile(np.arange(6), 20), heading: np.repeat(["ctrl", "IFN"], 60)}
     with pytest.raises(rg.InputError, match="differ by it"):
         rg.read(anndata.AnnData(cells.to_numpy(float), pd.DataFrame(obs, cells.index)))
+
+
+def test_groups_that_take_turns_through_the_times_are_two_courses():
+    sheet = sheet_of({"time": "{t}", "soil_trt": pick("dry", "wet", "dry", "wet")})
+    assert {c.condition: c.times.tolist() for c in read(sheet).courses} == {
+        "dry": [0, 6],
+        "wet": [2, 24],
+    }

@@ -154,9 +154,9 @@ def read_prior(
         option = "--prior-columns" if edges.axes is None else "--prior-regulators-in"
         raise InputError(
             f"No edge of {edges.source} starts at a listed regulator. It has "
-            f"{some(known.regulators)}, "
-            f"and the list has {some(regulators)}. If its regulators and targets are the other way "
-            f"round, give {option}. Otherwise use the same names in both."
+            f"{some(known.regulators)}, and the list has {some(regulators)}. If its regulators "
+            f"and targets are the other way round, give {option}. Otherwise use the same names "
+            "in both."
         )
     return known
 

@@ -1,7 +1,5 @@
 """The one path from a reader's measurements to a `Study`."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +8,7 @@ import numpy as np
 from regulode.errors import InputError
 from regulode.notes import note
 from regulode.study.batches import remove_batches
-from regulode.study.design import Measurements, lay_out, merge_libraries, only_listed
+from regulode.study.design import Measurements, lay_out, merge_libraries, only_listed, replicates
 from regulode.study.libraries import (
     emptier_than_replicates,
     failed_libraries,
@@ -132,13 +130,7 @@ def _usable_samples(found: Measurements) -> Measurements:
     found = _without_samples(found, np.isnan(high), "with no values")
     failed = failed_libraries(found.values)
     if np.nanmin(low) == 0 and not is_whole(found.values):
-        replicates = defaultdict(list)
-        for entry in found.entries:
-            if not math.isnan(entry.time):
-                replicates[entry.time, entry.factors, entry.series, entry.perturbations].append(
-                    entry.sample
-                )
-        failed |= emptier_than_replicates(found.values, replicates.values())
+        failed |= emptier_than_replicates(found.values, replicates(found.entries))
     return _without_samples(found, failed, "whose library failed")
 
 

@@ -77,9 +77,8 @@ def prospects(question: Question) -> list[str]:
     if question.prior is None and len(question.regulators) > len(cells):
         lines.append(
             f"{counted(len(question.regulators), 'candidate regulator')} outnumber the "
-            f"{len(cells):,} "
-            "distinct conditions and times, so many will explain a target equally well. "
-            "--regulators and --prior narrow them down."
+            f"{len(cells):,} distinct conditions and times, so many will explain a target equally "
+            "well. --regulators and --prior narrow them down."
         )
     if study.scale_in_doubt:
         lines.append("Fitting a model needs --scale, since the values do not decide it.")
@@ -96,13 +95,10 @@ def _unchanged_knockouts(study: Study) -> list[str]:
             rows[gene].append(row)
     if not rows or not wild.any():
         return []
-    levels = replace(
-        study, values=study.values[:, [columns[gene] for gene in rows]]
-    ).linear_values()
+    part = study.values[:, [columns[gene] for gene in rows]]
+    levels = replace(study, values=part).linear_values()
     usual = mean_of(levels[wild])
-    own = np.array(
-        [mean_of(levels[each, column, None])[0] for column, each in enumerate(rows.values())]
-    )
+    own = np.array([mean_of(levels[each])[column] for column, each in enumerate(rows.values())])
     return [gene for gene, kept in zip(rows, own > _LEAST_KEPT * usual, strict=True) if kept]
 
 

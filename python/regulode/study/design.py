@@ -17,7 +17,7 @@ from regulode.study.scale import ScaleFinding
 from regulode.types import Floats
 
 _UNTREATED = {"", "control", "ctrl", "untreated", "none", "mock", "vehicle", "dmso", "baseline"}
-_UNTREATED |= {"unstimulated", "uninfected", "0"}
+_UNTREATED |= {"unstimulated", "unstim", "uninfected", "ctl", "veh", "pbs", "0"}
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def lay_out(found: Measurements) -> Study:
                 f"The sample {name!r} is listed twice, with another time, batch or perturbed gene. "
                 "Correct the sheet: only the condition and the series of a sample may differ."
             )
-        condition = " & ".join(sorted({_group_of(entry).condition for entry in entries}))
+        condition = " & ".join(sorted({group_of(entry).condition for entry in entries}))
         if math.isnan(time) and not math.isnan(entries[0].time):
             alone += 1
             condition = f"{condition} at {entries[0].time:g}".strip()
@@ -130,7 +130,8 @@ def lay_out(found: Measurements) -> Study:
     )
 
 
-def _group_of(entry: Entry) -> _Group:
+def group_of(entry: Entry) -> _Group:
+    """What an entry shares with the others of its course."""
     # A named series is one culture, even if a gene is perturbed part of the way through.
     perturbed = "" if entry.series else "+".join(map(str, entry.perturbations))
     return _Group(entry.factors, entry.series, perturbed)
@@ -140,8 +141,13 @@ def _groups(entries: Sequence[Entry]) -> dict[_Group, _Points]:
     groups: dict[_Group, _Points] = defaultdict(lambda: defaultdict(set))
     for entry in entries:
         if not math.isnan(entry.time):
-            groups[_group_of(entry)][entry.time].add(entry.sample)
+            groups[group_of(entry)][entry.time].add(entry.sample)
     return groups
+
+
+def replicates(entries: Sequence[Entry]) -> list[list[int]]:
+    """The samples at each time of each series."""
+    return [sorted(samples) for points in _groups(entries).values() for samples in points.values()]
 
 
 def stranded(entries: Sequence[Entry]) -> int:
@@ -173,7 +179,7 @@ def with_baselines(entries: Sequence[Entry]) -> list[Entry]:
                 count += 1
         return count
 
-    member = {_group_of(entry): entry for entry in entries if not math.isnan(entry.time)}
+    member = {group_of(entry): entry for entry in entries if not math.isnan(entry.time)}
     started, lent = [], []
     for group in [group for group in later if start not in groups[group]]:
         distance = {baseline: differences(baseline, group) for baseline in baselines}

@@ -24,11 +24,8 @@ def canonical(study: Study, keep: Flags | None = None, *, overwrite: bool = Fals
 
     def key(row: int) -> tuple[object, ...]:
         time = study.times[row]
-        when = (
-            (True, study.conditions[row], 0)
-            if math.isnan(time)
-            else (False, study.conditions[row], time)
-        )
+        steady = math.isnan(time)
+        when = steady, study.conditions[row], 0 if steady else time
         return *when, study.perturbations[row], content[row], study.batches[row], study.samples[row]
 
     rows = sorted(range(len(study.samples)), key=key)

@@ -83,9 +83,11 @@ def _logarithms(evidence: str, values: Floats, low: float, high: float) -> Scale
 
     Natural logarithms come from log(x + 1), which starts at 0, and those to base 10 stay under 12.
     """
-    ratios = low < 0 and np.nanmedian(values) < 1
+    ratios = low < 0 and (values < 1).sum() > (values >= 1).sum()
     if ratios:
-        standardised = np.nanmedian(np.abs(np.nanstd(values, axis=0) - 1)) < 0.1
+        some = values[:, :100]
+        spreads = np.sqrt(mean_of((some - mean_of(some)) ** 2))
+        standardised = np.mean(np.abs(spreads - 1) < 0.1) > 0.5
         usual = max(high, -low) > 3 and not standardised
     elif low < 0:
         usual = high > 9  # As log2 CPM.

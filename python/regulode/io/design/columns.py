@@ -9,7 +9,7 @@ from unicodedata import normalize
 from regulode.errors import InputError
 from regulode.io.tables.dialect import is_number
 from regulode.io.tables.headings import Role, heading_key, role_by_words, role_of, unit_in
-from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
+from regulode.io.tables.read_options import ReadOptions, listed_headings
 from regulode.io.tables.table import Table
 from regulode.notes import note
 from regulode.study.names import some
@@ -93,7 +93,7 @@ def read_columns(sheet: Sheet, options: ReadOptions) -> list[Column]:
         for column in with_role(columns, "condition"):
             column.settle("description", NOT_NAMED)
     for role, given in (("condition", options.condition_column), ("time", options.time_column)):
-        for heading in [] if given == NONE else listed_headings(given, table.header):
+        for heading in listed_headings(given, table.header):
             index = sheet.key if heading == "sample" and heading not in table.header else None
             index = find_column(table, heading, f"--{role}-column") if index is None else index
             columns[index].settle("time" if role == "time" else "condition", BY_OPTION)

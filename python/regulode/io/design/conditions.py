@@ -76,9 +76,8 @@ def settle_labels(sheet: Sheet, columns: list[Column], times: Floats, guessing: 
         if not follows_time(column.labels, times) and not np.isnan(times).all():
             column.settle("handling" if "lib" in column.heading.lower() else None, BY_WORDS)
     for column in with_role(columns, "condition", None):
-        column.labels = _without_times(
-            column.labels, times, column.role == "condition" and column.evidence != BY_WORDS
-        )
+        stated = column.role == "condition" and column.evidence != BY_WORDS
+        column.labels = _without_times(column.labels, times, stated)
     for column in with_role(columns, "series"):
         if follows_time(column.labels, times):
             column.settle("replicate", "each label is at one time")

@@ -29,7 +29,8 @@ def best_match(sheet: Table, *namings: Sequence[str]) -> tuple[int, int, Indices
                 found = np.where([bool(c) for c in cells], match_names(cells, names, keys), -1)
                 if (count := len(set(found.tolist()) - {-1})) > best[0]:
                     best = count, column, found
-                if count == len(sheet):
+                # A sheet may list a baseline several times.
+                if count == len(sheet) or (roles[column] == "sample" and found.min() >= 0):
                     return best
     return best
 
@@ -60,8 +61,7 @@ def match_sheet(sheet: Table, source: str, *namings: Sequence[str]) -> Sheet:
         raise InputError(
             f"{sheet.name} lists {counted(len(absent), 'sample')} that {source} lacks: "
             f"{some(absent, 10)}. Correct or remove those lines."
-            + f" Not in the sheet: {some(unlisted, 10)}."
-            * bool(unlisted)
+            + (f" Not in the sheet: {some(unlisted, 10)}." if unlisted else "")
         )
     if twice := set(repeated(names)) & {names[i] for i in found.tolist()}:
         raise InputError(f"{source} has several samples called {some(twice)}. Rename them.")

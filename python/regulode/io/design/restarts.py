@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from regulode.notes import note
-from regulode.study.design import Entry
+from regulode.study.design import Entry, group_of
 from regulode.types import Floats, Indices
 
 
@@ -16,9 +16,7 @@ def split_at_restarts(entries: list[Entry], source: str) -> list[Entry]:
     groups = defaultdict(list)
     for row, entry in enumerate(entries):
         if not math.isnan(entry.time):
-            groups[entry.factors, entry.series, () if entry.series else entry.perturbations].append(
-                row
-            )
+            groups[group_of(entry)].append(row)
     split, unordered = list(entries), False
     for rows in groups.values():
         times = np.array([entries[row].time for row in rows])

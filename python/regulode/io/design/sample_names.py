@@ -3,7 +3,7 @@
 import re
 import string
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -72,6 +72,8 @@ def times_in(labels: Sequence[str], stages: Sequence[str] = ()) -> list[Split]:
     If ``stages`` are given, they are the times that are looked for.
     """
     distinct = list(dict.fromkeys(labels))
+    if not stages and not re.search(r"\d", "".join(distinct)):
+        return []
     cleaned = dict(zip(distinct, undotted(_bare_names(distinct)), strict=True))
     forms, masked = _FORMS, dict(cleaned)
     if stages:
@@ -79,7 +81,8 @@ def times_in(labels: Sequence[str], stages: Sequence[str] = ()) -> list[Split]:
         forms = [("word", rf"(?i:(?<![^\W_])(?:{longest_first})(?![a-z]|(?<=\d)\.?\d))")]
     splits = []
     for form, pattern in forms:
-        found = {label: list(re.finditer(pattern, text)) for label, text in masked.items()}
+        search = re.compile(pattern).finditer
+        found = {label: list(search(text)) for label, text in masked.items()}
         for place in range(min(max(map(len, found.values()), default=0), 4)):
             hits = {label: each[place] for label, each in found.items() if len(each) > place}
             times = [hits[label][0] if label in hits else "" for label in labels]
@@ -124,9 +127,8 @@ def undotted(labels: list[str]) -> list[str]:
         glued.sub(lambda m: f"{m[1]}_{m[2]}" if len(after[m[1]]) > 1 else m[0], x) for x in labels
     ]
     digits = [found[2] for found in map(ending.match, labels) if found]
-    counters = digits.count("1") > 1 and set(digits) <= set(
-        "123456"[: 6 if len(digits) == len(labels) else 4]
-    )
+    highest = 6 if len(digits) == len(labels) else 4
+    counters = digits.count("1") > 1 and all(1 <= int(digit) <= highest for digit in digits)
     return [ending.sub(r"\1_\2", label) for label in labels] if counters else labels
 
 
@@ -193,9 +195,8 @@ def _certainty_of_numbers(
     dense = 3 * len(numbers) > 2 * (numbers[-1] - numbers[0] + 1)
     if len(numbers) < 4 - zero:
         return None
-    if not (alone and zero) and (
-        dense or not _are_round(numbers) or not (zero or alone or replicated)
-    ):
+    spaced_like_times = not dense and _are_round(numbers) and (zero or alone or replicated)
+    if not (spaced_like_times or (alone and zero)):
         return None
     thirds = sum(x % 3 == 0 for x in numbers) / len(numbers)
     clocklike = len(numbers) >= 5 and thirds >= 0.8 and any(x % 12 == 0 for x in numbers[1:])
@@ -229,7 +230,8 @@ def parts_of(rests: Sequence[str], times: Sequence[object]) -> tuple[list[list[s
     rows = [[word for word in row if word != _CUT] for row in rows]
     width = max(map(len, rows))
     # Names with fewer words, such as those of a baseline, lack either the first or the last.
-    padded = (list(_padded(rows, width, left)) for left in (False, True))
+    gaps = [(row, [""] * (width - len(row))) for row in rows]
+    padded = [row + gap for row, gap in gaps], [gap + row for row, gap in gaps]
     aligned = min(padded, key=lambda rows: len({x for row in rows for x in enumerate(row)}))
     columns = list(map(list, zip(*aligned, strict=True)))
     for column in columns:
@@ -262,12 +264,6 @@ def _numbered_groups(words: list[str]) -> tuple[list[str], list[str]] | None:
 
 def _words(rest: str) -> list[str]:
     return [word for word in _BETWEEN_WORDS.split(rest.replace(_CUT, f" {_CUT} ")) if word]
-
-
-def _padded(rows: list[list[str]], width: int, left: bool) -> Iterator[list[str]]:
-    for row in rows:
-        gap = [""] * (width - len(row))
-        yield gap + row if left else row + gap
 
 
 def letters_of(names: Sequence[str]) -> list[str]:

@@ -176,11 +176,8 @@ def _entries(
     )
     if groups is None:
         return entries
-    return [
-        replace(e, factors=(*e.factors, group))
-        for e, row in zip(entries, groups, strict=True)
-        for group in row
-    ]
+    pairs = zip(entries, groups, strict=True)
+    return [replace(e, factors=(*e.factors, group)) for e, row in pairs for group in row]
 
 
 def _refuse_merged_cells(sheet: Sheet, columns: list[Column], times: Floats) -> None:

@@ -84,7 +84,6 @@ def _by_runs(
 def _by_name(cells: Sequence[Hashable], names: Sequence[str]) -> Sequence[Hashable]:
     """Names that differ only in a lane, or in a run within a named replicate."""
     shortened = list(map(without_run, names))
-    sure = splits(shortened, cells) or not any(
-        re.search("run_?\\d", name.lower()) for name in names
-    )
+    runs = any(re.search(r"run_?\d", name.lower()) for name in names)
+    sure = splits(shortened, cells) or not runs
     return shortened if sure and not splits(cells, shortened) else names

@@ -59,9 +59,8 @@ def _choose(source: str, clocks: list[Clock], added: bool) -> Clock | None:
             break
         if not len(other.distinct):
             # Unread labels such as AM and PM matter only if they divide the chosen times.
-            if other.evidence == Evidence.HEADING and splits(
-                other.cells, list(map(str, chosen.times))
-            ):
+            divides = splits(other.cells, list(map(str, chosen.times)))
+            if divides and other.evidence == Evidence.HEADING:
                 chosen = _in_question(source, chosen, other)
             continue
         pairs = (chosen, other), (other, chosen)
@@ -76,9 +75,8 @@ def _add_up(day: Clock, hour: Clock, added: bool) -> bool:
     if added:
         return hour.column.role != "date" and SECONDS[unit or "d"] > SECONDS[hour.unit or "h"]
     cells = set(hour.cells) - {""}
-    of_day = heading_key(hour.column.heading) in ("zt", "ct") or all(
-        map(_TIME_OF_DAY.fullmatch, cells)
-    )
+    circadian = heading_key(hour.column.heading) in ("zt", "ct")
+    of_day = circadian or all(map(_TIME_OF_DAY.fullmatch, cells))
     by_clock = not any(cell[0].isalpha() for cell in cells) and hour.unit == "h"
     elapsed = by_clock and hour.distinct[0] == 0 and hour.distinct[-1] < 12
     if unit != "d" or not of_day or elapsed or hour.distinct[-1] > 24:
@@ -106,10 +104,8 @@ def _reconciled(source: str, chosen: Clock, other: Clock, others: list[Clock]) -
     """The better of two clocks if they tell one story, and else the first with a question."""
     forwards, backwards = _orders(chosen, other), _orders(other, chosen)
     suspected = other.evidence == Evidence.SUSPICION
-    rival = other.evidence in (
-        chosen.evidence,
-        Evidence.AGE if chosen.evidence == Evidence.VALUES else None,
-    )
+    evidence = chosen.evidence, other.evidence
+    rival = len(set(evidence)) == 1 or evidence == (Evidence.VALUES, Evidence.AGE)
     if forwards and backwards:
         if _same_gaps(chosen, other) or other.only_counts or other.column.role == "date":
             return chosen
@@ -169,11 +165,9 @@ def _same_gaps(one: Clock, other: Clock) -> bool:
 def _contradictions(stated: Clock, named: Clock) -> list[str]:
     """The labels that are out of step, where most labels repeat the times of the sheet."""
     typed = np.array([float(t.amount) if (t := parse_time(x)) else np.nan for x in named.cells])
-    meant = (
-        converted(named.times, named.unit, stated.unit)
-        if named.unit and stated.unit
-        else named.times
-    )
+    meant = named.times
+    if named.unit and stated.unit:
+        meant = converted(meant, named.unit, stated.unit)
     if not (known := ~np.isnan(stated.times + typed)).any():
         return []
     agrees = np.isclose(typed, stated.times) | np.isclose(meant, stated.times)

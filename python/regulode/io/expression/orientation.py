@@ -23,6 +23,7 @@ from regulode.io.tables.headings import (
     is_measurement,
     is_plain_role,
     role_of,
+    vocabulary,
 )
 from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
 from regulode.io.tables.table import Table
@@ -32,8 +33,9 @@ from regulode.study.names import counted, match_names, some
 from regulode.study.times import parse_time
 
 _MOST_LABEL_ROWS = 8
-_LABEL_ROWS = {"sample", "time", "condition", "series", "replicate", "batch", "perturbed"}
-_LABEL_ROWS |= {"strength", "experiment"}
+_LABEL_ROWS = vocabulary(
+    "sample time condition series replicate batch perturbed strength experiment"
+)
 _GENE_ID = re.compile(r"ENS[A-Z]*[GT]\d{6}|AT\dG\d{5}|Y[A-P][LR]\d{3}[WC]|FBgn\d|WBGene\d|\d+_at$")
 _SAMPLE_ID = re.compile(r"GSM\d|[SED]R[RX]\d|sample|.*[_.-](r|rep)\d$|[ACGT]{12}", re.IGNORECASE)
 _MANY_NAMES = 300
@@ -83,14 +85,15 @@ def by_itself(table: Table, options: ReadOptions) -> Matrix:
     if not timed and not in_rows and labels == [0] and _index_is_times(table):
         table, timed = replace(table, header=["time", *table.header[1:]]), True
     for heading in listed_headings(options.time_column, table.header):
-        if heading not in (NONE, "sample"):
+        if heading != "sample":
             find_column(table, heading, "--time-column")
     guessed = options.genes_in is None and not timed
     in_rows = _genes_are_rows(table, labels, options) if guessed else in_rows
     if in_rows and heading_key(table.header[0]) not in _CORNERS:
         require_header(table, 1)
-    if not in_rows and not timed and _first_values_count(table, labels, options):
-        labels = sorted([*labels, min(set(range(len(labels) + 1)).difference(labels))])
+    first = min(set(range(len(labels) + 1)).difference(labels))
+    if not in_rows and not timed and _counts_or_times(table, first, options):
+        labels = sorted([*labels, first])
     matrix = samples_in_columns(table) if in_rows else samples_in_rows(table, labels)
     if guessed and not _hold_times(matrix.sample_names):
         note(
@@ -127,9 +130,8 @@ def _measures_samples(table: Table, column: int, labels: list[int]) -> bool:
     """Whether a column has the heading of a measurement, or the only decimals among counts."""
     if is_measurement(table.header[column]):
         # RIN is a gene too, but as a measure of quality it ends at 10.
-        return (
-            heading_key(table.header[column]) != "rin" or not (table.numbers([column]) > 10).any()
-        )
+        is_rin = heading_key(table.header[column]) == "rin"
+        return not (is_rin and (table.numbers([column]) > 10).any())
     numeric = (c for c in range(min(len(table.header), _MANY_NAMES)) if c not in labels)
     others = [c for c in numeric if c not in table.unparsed]
     if len(others) < FEWEST_FOR_COUNTS or not any(map(role_of, table.header[:_MANY_NAMES])):
@@ -141,9 +143,8 @@ def _measures_samples(table: Table, column: int, labels: list[int]) -> bool:
     return own and 4 * int(decimals.sum()) < len(others) - 1
 
 
-def _first_values_count(table: Table, labels: list[int], options: ReadOptions) -> bool:
-    """Whether the first column of numbers counts the rows, or rises from 0 as times would."""
-    column = min(set(range(len(labels) + 1)).difference(labels))
+def _counts_or_times(table: Table, column: int, options: ReadOptions) -> bool:
+    """Whether a column of numbers counts the rows, or rises from 0 as times would."""
     if column + 1 >= len(table.header) or len(table) < 5:
         return False
     values = table.numbers([column])[:, 0]
@@ -152,12 +153,8 @@ def _first_values_count(table: Table, labels: list[int], options: ReadOptions) -
         return True
     round_from_zero = values[0] == 0 and len(set(values)) > 3 and (values * 4 % 1 == 0).all()
     restarts = values[1:][steps < 0]
-    return bool(
-        round_from_zero
-        and 4 * len(restarts) < len(values)
-        and not restarts.any()
-        and options.time_column != NONE
-    )
+    in_series = 4 * len(restarts) < len(values) and not restarts.any()
+    return bool(round_from_zero and in_series and options.time_column != NONE)
 
 
 def require_experiment(matrix: Matrix) -> None:
@@ -191,10 +188,8 @@ def _is_design(table: Table, column: int) -> bool:
 
 
 def _is_time(heading: str, options: ReadOptions) -> bool:
-    if options.time_column not in (None, NONE):
-        return heading_key(heading) in map(
-            heading_key, listed_headings(options.time_column, [heading])
-        )
+    if named := listed_headings(options.time_column, [heading]):
+        return heading_key(heading) in map(heading_key, named)
     return role_of(heading) == "time"
 
 

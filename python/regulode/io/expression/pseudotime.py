@@ -16,7 +16,7 @@ from regulode.io.expression.matrices import name_column
 from regulode.io.tables.genes import looks_like_path
 from regulode.io.tables.headings import heading_key, role_by_words, role_of, words_of
 from regulode.io.tables.parsing import read_table
-from regulode.io.tables.read_options import NONE, ReadOptions, listed_headings
+from regulode.io.tables.read_options import ReadOptions, listed_headings
 from regulode.io.tables.table import Table
 from regulode.notes import note
 from regulode.study.design import Entry, Measurements
@@ -58,16 +58,11 @@ def read_pseudotime(described: Table, options: ReadOptions) -> Branches | None:
         heading, times = table.header[column], table.numbers([column])[:, 0]
         weights += (own := _weights_of(heading, table.header))
         on_branch = np.isfinite(times) & (table.numbers(own) > 0).all(axis=1)
-        pseudotimes[heading.removeprefix(_DRAFTED) or "pseudotime"] = np.where(
-            on_branch, times, np.nan
-        )
+        branch = heading.removeprefix(_DRAFTED) or "pseudotime"
+        pseudotimes[branch] = np.where(on_branch, times, np.nan)
     keys = list(map(heading_key, table.header))
     splitting = [keys.index(key) for key in _BRANCH_HEADINGS if key in keys and len(columns) == 1]
-    named = (
-        []
-        if options.condition_column == NONE
-        else listed_headings(options.condition_column, table.header)
-    )
+    named = listed_headings(options.condition_column, table.header)
     splitting = [find_column(table, name, "--condition-column") for name in named] or splitting[:1]
     for column in splitting:
         labels = np.array(table.text(column))
@@ -139,9 +134,7 @@ def bin_cells(
     """
     rows = np.array(listed)
     if options.draft is not None:
-        drafted = {
-            _DRAFTED + branch: times.tolist() for branch, times in branches.pseudotimes.items()
-        }
+        drafted = {_DRAFTED + name: x.tolist() for name, x in branches.pseudotimes.items()}
         write_sheet(options.draft, {"sample": [cells[row] for row in listed], **drafted})
     by_name = np.argsort(np.array(cells)[rows], kind="stable")
     names: list[str] = []
@@ -170,8 +163,7 @@ def bin_cells(
     note(
         f"Pooled {counted(used, 'cell')} into {len(names):,} bins along "
         f"{some((entry.series for entry in entries), 6)}."
-        + f" Left out {counted(len(rows) - used, 'cell')} on no branch."
-        * (used < len(rows))
+        + (f" Left out {counted(len(rows) - used, 'cell')} on no branch." * (used < len(rows)))
     )
     pooled = pool(values, members, options.scale)
     return Measurements(source, genes, names, pooled, entries, "pseudotime", undone_exactly(values))

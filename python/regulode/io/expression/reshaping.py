@@ -97,10 +97,10 @@ def _gene_column(table: Table) -> int | None:
     ]
     few_numbers = len(keys) - len(text) <= 4
     vague = [column for column in text if few_numbers and keys[column] in ("name", "id")]
-    first = next(iter(known + worded + vague), None)
-    return (
-        None if first is None or 2 * len(set(table.text(first)[:200_000])) > len(table) else first
-    )
+    for column in (known + worded + vague)[:1]:
+        if 2 * len(set(table.text(column)[:200_000])) <= len(table):
+            return column
+    return None
 
 
 def _is_value(heading: str) -> bool:

@@ -84,7 +84,8 @@ def is_remark(cells: list[str], width: int) -> bool:
     return is_comment(cells[0]) and not named
 
 
-def cells_of(line: str, delimiter: str) -> list[str]:
+def split_line(line: str, delimiter: str) -> list[str]:
+    """The cells of one line."""
     return next(_rows([line], 0, delimiter)).cells
 
 

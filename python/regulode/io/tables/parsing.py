@@ -15,11 +15,11 @@ from regulode.io.tables.dialect import (
     MISSING,
     Layout,
     NumberMarks,
-    cells_of,
     find_layout,
     is_comment,
     is_number,
     is_remark,
+    split_line,
 )
 from regulode.io.tables.table import Table, clean_name
 from regulode.io.tables.text import read_text
@@ -245,7 +245,7 @@ class _Body:
         lines = self.lines() if len(suspects) else []
         for origin in table.origins[suspects].tolist():
             number, line = lines[min(origin, len(lines) - 1)]
-            cells = cells_of(line, self.layout.delimiter)
+            cells = split_line(line, self.layout.delimiter)
             if len(cells) < len(table.header) and any(map(is_number, cells[1:])):
                 raise InputError(
                     f"{self.source}, line {number}: {len(cells)} cells, where others have "

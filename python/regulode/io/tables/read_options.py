@@ -46,7 +46,7 @@ class ReadOptions:
 
     def named_columns(self, header: Sequence[str]) -> list[str]:
         """The headings that options give to times and conditions."""
-        given = (each for each in (self.time_column, self.condition_column) if each != NONE)
+        given = self.time_column, self.condition_column
         return [heading for each in given for heading in listed_headings(each, header)]
 
     @property
@@ -65,7 +65,9 @@ class ReadOptions:
 
 
 def listed_headings(given: str | Sequence[str] | None, header: Sequence[str]) -> list[str]:
-    """An option's one heading or several, which may have commas between them."""
-    if isinstance(given, str):
-        return [given] if given in header else [part.strip() for part in given.split(",")]
-    return list(given or [])
+    """An option's one heading or several, which may have commas between them, or `NONE`."""
+    if not isinstance(given, str):
+        return list(given or [])
+    if given == NONE:
+        return []
+    return [given] if given in header else [part.strip() for part in given.split(",")]

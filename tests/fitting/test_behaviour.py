@@ -11,6 +11,7 @@ from regulode.methods.stepwise.ceilings import REACH
 from regulode.model import Kinetics
 
 fit = partial(rg.fit, validate=False, scale="linear")
+FATES = np.array([[1, 1, 0, 0], [1, 0, 1, 0], [0, 1, 0, 1], [0, 0, 1, 1]])
 
 
 def measured(runs, times, noise, seed=0):
@@ -80,27 +81,30 @@ def test_a_rhythm_goes_on_as_it_was_seen():
     assert model.coupled_error < 0.16 and np.median(np.ptp(late, axis=0)) > 5
 
 
-@pytest.fixture(scope="module")
-def branching():
-    """Cells leave a state with D on for one of three fates, each with one gene on."""
-    random, times = np.random.default_rng(0), np.linspace(0, 10, 75)
-    rise = 1 / (1 + np.exp(-1.5 * (times - 4)))
-    runs = [np.column_stack([*(np.eye(3)[fate, :, None] * rise), 1 - rise]) for fate in range(3)]
-    cells = pd.DataFrame((0.03 + 2 * np.vstack(runs)) * random.lognormal(0, 0.3, (225, 4)))
-    cells.columns, cells.index = list("ABCD"), [f"cell{i}" for i in range(225)]
-    order = pd.DataFrame(np.nan, cells.index, [f"to {gene}" for gene in "ABC"])
-    for fate in range(3):
-        order.iloc[75 * fate : 75 * (fate + 1), fate] = times
-    return fit(cells, pseudotime=order, bins=15)
+def branching(seed):
+    """Cells with E on wait, and then take one of four fates, each with two other genes on."""
+    random, times = np.random.default_rng(seed), np.linspace(0, 10, 60)
+    rise = 1 / (1 + np.exp(-2 * (times - 5)))
+    runs = [np.column_stack([np.outer(rise, fate), 1 - rise]) for fate in FATES]
+    cells = pd.DataFrame((0.03 + 2 * np.vstack(runs)) * random.lognormal(0, 0.3, (240, 5)))
+    cells.columns, cells.index = list("ABCDE"), [f"cell{i}" for i in range(240)]
+    order = pd.DataFrame(np.nan, cells.index, [f"fate {number}" for number in range(4)])
+    for fate in range(4):
+        order.iloc[60 * fate : 60 * (fate + 1), fate] = times
+    return fit(cells, pseudotime=order, bins=12)
 
 
-def test_each_branch_comes_to_rest_at_its_own_fate_without_a_treatment(branching):
-    assert not any(course.stimuli for course in branching.courses)
-    for gene in "ABC":
-        rest = branching.simulate(course=f"to {gene}", steady_state=True).iloc[0]
-        assert rest[gene] > 1.5 and rest.drop(gene).max() < 0.5
-    assert branching.record["findings"]["lost_fates"] == 0
+@pytest.mark.parametrize("seed", [0, 1])
+def test_each_branch_comes_to_rest_at_its_own_fate_without_a_treatment(seed):
+    model = branching(seed)
+    assert not any(course.stimuli for course in model.courses)
+    for number, fate in enumerate(FATES):
+        rest = model.simulate(course=f"fate {number}", steady_state=True)[list("ABCDE")]
+        np.testing.assert_allclose(rest.iloc[0], [*(2 * fate), 0], atol=0.7)
+    assert model.record["findings"]["lost_fates"] == 0
 
 
 def test_multiple_shooting_keeps_to_the_most_regulators():
-    assert np.count_nonzero(fit(waves(), max_regulators=2).g, axis=1).max() <= 2
+    model = fit(waves(), max_regulators=3)
+    assert model.record["findings"]["multiple_shooting"]
+    assert np.count_nonzero(model.g, axis=1).max() <= 3

@@ -91,3 +91,11 @@ def test_a_mutant_course_outside_the_model_is_a_treatment_even_if_it_is_the_calm
     table = table.assign(time=np.tile(times, 2), knockout=np.repeat(["", "X"], 16))
     model = fit(table, genes="A,B")
     assert model.simulate(steady_state=True)["A"][0] == pytest.approx(4, rel=0.1)
+
+
+def test_known_edges_stay_though_the_data_could_do_with_one_of_them():
+    known = pd.DataFrame({"regulator": ["A", "B"], "target": "C", "sign": "+"})
+    model = fit(twins(), edges=known)
+    assert signed(model.edges) == {("A", "C", 1), ("B", "C", 1)}
+    assert model.edges["score"].min() > 0.2
+    assert len(fit(twins(), edges=known.drop(columns="sign"), penalty=9).edges) == 1

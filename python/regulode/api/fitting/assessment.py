@@ -90,7 +90,7 @@ def _warn(model: SSystem) -> None:
     if pairs := [f"{regulator} -> {target}" for regulator, target in model.contradicted]:
         note(
             f"The data suggests the opposite of the given sign for {counted(len(pairs), 'edge')}: "
-            f"{some(pairs, 10)}. The model never reverses a given sign, and does without them."
+            f"{some(pairs, 10)}. A given sign is never reversed, so they are weak or absent."
         )
     if len(model.genes) > 1 and model.edges.empty:
         note(

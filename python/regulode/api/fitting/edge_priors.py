@@ -20,6 +20,10 @@ _LISTED = 0.9
 """Being on a list gives an edge at most this probability. From it upwards, its sign is binding."""
 _ODDS_PER_SQUARED_RANK = 0.1
 """The odds against an edge grow by this with its rank among those of its target."""
+_SURE = 0.999
+"""A stated probability may have been rounded up, and never makes an edge certain."""
+_FEW_REGULATORS = 4
+"""Signed edges that nothing ranks are certain, if their target has no more than this many."""
 _SELF_REGULATION = 0.02
 _PRIOR_ODDS = 20.0
 """The heaviest edges of a prior are this many times as likely as they would be without it."""
@@ -76,9 +80,11 @@ def _listed(question: Question, edges: EdgeList, most: int) -> tuple[Floats, Arr
     weights = (edge_weights(edges) if stated is None else stated)[usable]
     table = np.zeros((len(question.study.genes),) * 2, dtype=np.float32)
     np.maximum.at(table, (targets, regulators), weights.astype(np.float32))
-    if not weights.size or weights.min() == weights.max():
+    unranked = not weights.size or weights.min() == weights.max()
+    if unranked:
         table = _even(table)
     else:
+        table = np.minimum(table, _SURE) if stated is not None else table
         table = _best(table, most) if stated is not None else _by_rank(_best(table, most))
     note(f"Candidates: {counted(int(np.count_nonzero(table)), 'edge')} from {edges.source}.")
 
@@ -87,6 +93,9 @@ def _listed(question: Question, edges: EdgeList, most: int) -> tuple[Floats, Arr
     up, down = np.zeros((2, *table.shape), dtype=np.int8)
     up[targets[binding > 0], regulators[binding > 0]] = 1
     down[targets[binding < 0], regulators[binding < 0]] = 1
+    if unranked and stated is None:
+        few = np.count_nonzero(table, axis=1, keepdims=True) <= _FEW_REGULATORS
+        table[few & (up != down)] = 1
     return table, up - down
 
 

@@ -54,6 +54,7 @@ def costs(search: Search, last: Equations | None, bounded: bool, effective_rows:
     is_own = (search.inputs == np.arange(size)[:, None]) & (search.probabilities < _KNOWN)
     table[:, CONSTANTS:] += is_own * _SELF_COST_PER_ROW * effective_rows[:, None]
     table[:, BASAL:] = np.maximum(table[:, BASAL:], _LEAST_COST) * options.penalty
+    table[:, CONSTANTS:][search.certain] = 0
     if bounded:
         table[:, SATURATION] = 0
     return table

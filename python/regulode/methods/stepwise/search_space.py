@@ -144,6 +144,13 @@ class Search:
         regulators = np.log2(np.maximum(levels, floors[:, None]))
         return np.vstack([regulators, stimuli.inputs(self.data, self.windows)])
 
+    @property
+    def certain(self) -> Flags:
+        """Like `inputs`: whether the edge is known for sure, and so is in every equation."""
+        sure = self.probabilities >= 1
+        sure &= self.binding & (sure.sum(axis=1, keepdims=True) <= self.options.max_regulators)
+        return sure
+
     def regulated(self, found: Equations) -> Flags:
         """Tell for each gene whether its equation has a regulator."""
         return np.asarray((np.isfinite(found.values[:, CONSTANTS:]) & ~self.is_window).any(axis=1))

@@ -53,6 +53,7 @@ def run_round(
     if done < 2:
         empty = np.full((len(levels), search.slots), np.nan)
         empty[:, :BASAL] = [prior.mean for prior in search.priors(bounded)[:BASAL]]
+        empty[:, CONSTANTS:][search.certain] = 0
         attempts.append((empty, np.maximum(levels[:, [cuts.start for cuts in data.cuts]], 1e-3)))
     _, _, low, high = np.array(search.priors(bounded))[:CONSTANTS].T
     for values, _ in attempts:

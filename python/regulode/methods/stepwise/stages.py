@@ -26,6 +26,7 @@ _BYTES_PER_VALUE = 600
 """The memory for one gene at one position, mostly for the linearisation of the coupled system."""
 _SECONDS_PER_VALUE = 4e-5
 """The time for one gene in one state and one round, with its share of the other stages."""
+_WEAK_ORDER = 0.5
 _RICH_ROWS = 40
 _LEAST_LOSS, _CLEAR_LOSS = 1.0, 20.0
 """Ceilings are rejected if they cost the average gene of a rich study this much deviance, or the
@@ -91,9 +92,9 @@ def _bounded_unless_rejected(search: Search, found: Equations, runner: Runner) -
 def _contradicted(
     search: Search, found: Equations, final: Equations, runner: Runner
 ) -> tuple[tuple[int, int], ...]:
-    """Find the given edges that ``final`` lacks and a free search takes with the other sign."""
-    unused = np.nan_to_num(final.values[:, CONSTANTS:]) == 0
-    if not (unused & search.binding).any():
+    """Find the given edges that are weak in ``final``, and that a free search reverses."""
+    weak = abs(np.nan_to_num(final.values[:, CONSTANTS:])) < _WEAK_ORDER
+    if not (weak & search.binding).any():
         return ()
     free = replace(
         search,
@@ -101,7 +102,7 @@ def _contradicted(
         probabilities=np.where(search.binding, 0.5, search.probabilities),
     )
     orders = run_round(free, found, runner).values[:, CONSTANTS:]
-    targets, slots = np.nonzero(unused & search.binding & (orders * search.signs < 0))
+    targets, slots = np.nonzero(weak & search.binding & (orders * search.signs < 0))
     return tuple(zip(targets.tolist(), search.inputs[targets, slots].tolist(), strict=True))
 
 

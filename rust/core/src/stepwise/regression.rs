@@ -174,7 +174,10 @@ impl<'a> Regression<'a> {
             Some(-1) => (prior.low, 0.0),
             _ => (prior.low, prior.high),
         };
-        (prior.mean, prior.deviation.powi(-2), low, high)
+        // An edge that is always in use is known to act, so little data must not leave it at 0.
+        let known = sign.filter(|_| self.target.costs[slot] == 0.0).unwrap_or(0);
+        let mean = prior.mean + f64::from(known) * prior.deviation / 2.0;
+        (mean, prior.deviation.powi(-2), low, high)
     }
 
     pub fn input(&self, slot: usize) -> usize {

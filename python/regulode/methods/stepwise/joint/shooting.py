@@ -182,11 +182,12 @@ class _Shooting:
     def _prices(self, values: Floats) -> Floats:
         """Price each edge in use. The weakest of a gene with too many regulators have to go."""
         used, likely = self.is_edge & np.isfinite(values), np.clip(self.probabilities, 0.5, 0.99)
+        certain = np.pad(self.search.certain, ((0, 0), (CONSTANTS, 0)))
         prices = np.maximum(_EDGE_PRICE + 2 * np.log(1 / likely - 1), _LEAST_PRICE)
-        ranks = _ranks(np.where(used, -abs(values), np.inf))
+        ranks = _ranks(np.where(used, -abs(values) - _FORCED * certain, np.inf))
         options = self.search.options
         prices = np.where(ranks < options.max_regulators, prices * options.penalty, _FORCED)
-        return np.where(used, prices, 0)
+        return np.where(used & ~certain, prices, 0)
 
     def committed(self, found: Equations) -> Point:
         """Give each branch the first state that leads to its fate with the least error."""

@@ -94,7 +94,7 @@ def branching(seed):
     return fit(cells, pseudotime=order, bins=12)
 
 
-@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("seed", [2, 3])
 def test_each_branch_comes_to_rest_at_its_own_fate_without_a_treatment(seed):
     model = branching(seed)
     assert not any(course.stimuli for course in model.courses)

@@ -11,7 +11,7 @@ from regulode.api import reading
 from regulode.api.planning import Plan, typed
 from regulode.api.ranking import DEFAULT_TOP, rank
 from regulode.errors import InputError, require
-from regulode.highlights import record_profiles, sample_keys, value_keys
+from regulode.highlights import likely_edges, record_profiles, sample_keys, value_keys
 from regulode.io.atomic import FilePath
 from regulode.io.networks.edges import EdgeSource
 from regulode.io.networks.ranked import read_network
@@ -112,7 +112,8 @@ def infer(
     perturbations = {each for sample in question.study.perturbations for each in sample}
     record["knocked_out"] = sorted(each.gene for each in perturbations if not each.strength)
     record["samples"] = sample_keys(question.study)
-    if prior is not None or chosen.gives_probabilities:
+    # Regulons of which no edge is likely would name regulators at random.
+    if prior is not None or len(likely_edges(network)):
         from regulode.api.activities.recording import record_activity  # It loads SciPy.
 
         record["activity"] = record_activity(question, network, prior)

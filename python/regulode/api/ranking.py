@@ -32,7 +32,11 @@ def rank(
     places = np.flatnonzero(listed)
     places = places[_best_first(scores.ravel()[places])[:limit]]
     targets, regulators = np.divmod(places, scores.shape[1])
-    values: dict[str, Array] = {name: table[targets, regulators] for name, table in tables.items()}
+    # One index is much quicker than two, where it needs no copy of the table.
+    values: dict[str, Array] = {
+        name: table.take(places) if table.flags.c_contiguous else table[targets, regulators]
+        for name, table in tables.items()
+    }
     for name, column in values.items():
         if column.dtype == np.float16:
             values[name] = np.round(column.astype(np.float32), 2)

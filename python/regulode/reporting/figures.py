@@ -11,7 +11,9 @@ import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from regulode import plot
 from regulode.errors import InputError
@@ -30,6 +32,8 @@ KNOCKOUTS = 2
 FEW_GENES = 12
 HEAT_MAPS, REGULATORS_MAPPED, ACTIVITIES = 4, 15, 4
 LOW, STRIP = (PANEL[0], 2.4), (9.6, 2.2)
+_STYLE = {"svg.hashsalt": "", "axes.titley": 1.0}
+"""A fixed place for titles spares measuring the axes again at each drawing."""
 
 
 class Picture(NamedTuple):
@@ -137,12 +141,17 @@ def _picture(
 ) -> Picture:
     """Data that was ``recorded`` may have been edited by hand, and so may have any shape."""
     # A user's own style must not change the report, and a fixed salt gives the same file each time.
-    with matplotlib.style.context(["default", {"svg.hashsalt": ""}]), warnings.catch_warnings():
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure, image = Figure(size, layout="constrained"), BytesIO()
+        layout = ConstrainedLayoutEngine()
+        figure, image = Figure(size, 72, layout=layout), BytesIO()
+        canvas = FigureCanvasSVG(figure)
         try:
             paint(ax=figure.subplots())
-            figure.savefig(image, format="svg", metadata={"Date": None})
+            # savefig would draw everything once more, only to lay it out.
+            layout.execute(figure)
+            figure.set_layout_engine("none")
+            canvas.print_svg(image, metadata={"Date": None})  # type: ignore[no-untyped-call]
         except (SimulationError, InputError) as error:
             return Picture(f"{description} cannot be drawn. {error}", "")
         except MALFORMED:

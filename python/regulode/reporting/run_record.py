@@ -48,7 +48,6 @@ class RunRecord:
             "options", lambda options: dict(options.items()), {}
         )
         self.verdict: list[str] = self._part("validation", self._verdict, [])
-        self.held_out = any("AUPR" in sentence for sentence in self.verdict)
         self.profiles: list[Profile] = self._part("profiles", _profiles, [])
         self.activity = self._part("activity", _activity, None)
         if self.damaged:

@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from regulode.api.activities.regulon_inputs import was_inferred
 from regulode.errors import InputError
-from regulode.highlights import has_probabilities, ranked_regulators, regulon_edges
+from regulode.highlights import ranked_regulators, regulon_edges
 from regulode.io.networks.edges import EdgeSource, read_edges
 from regulode.io.networks.priors import match_prior
 from regulode.methods.activity.analysis import FEWEST_TARGETS, analyse, usable_regulons
@@ -27,14 +27,12 @@ def record_activity(
     """The leading regulators' summaries and courses, as plain JSON values.
 
     The regulons are those of the prior that was read from ``source``. Without one they are the
-    network's own, if it has probabilities. There is no record if none is large enough.
+    network's own. There is no record if none is large enough.
     """
     study, prior = question.study, question.prior
     inferred = source is None or was_inferred(source)
     try:
         if prior is None:
-            if not has_probabilities(network):
-                return None
             edges = regulon_edges(network)
             hubs = ranked_regulators(edges).index[:_MOST_INFERRED]
             edges = edges.select(pd.Index(edges.genes).isin(hubs)[edges.regulator])

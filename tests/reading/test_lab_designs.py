@@ -606,3 +606,43 @@ def test_groups_that_take_turns_through_the_times_are_two_courses():
         "dry": [0, 6],
         "wet": [2, 24],
     }
+
+
+@pytest.mark.parametrize(
+    ("heading", "hours"),
+    [("Hour of day", (6, 18)), ("CT", (6, 18)), ("sampled_at", ("06:00:00", "18:00:00"))],
+)
+def test_the_hour_adds_to_the_day_under_any_heading(heading, hours):
+    sheet = sheet_of({"strain": "{g}", "day": pick(1, 1, 2, 2), heading: pick(*hours, *hours)})
+    assert shape(read(sheet)) == (2, [6, 18, 30, 42], {2})
+
+
+@pytest.mark.parametrize("hours", [("morning", "evening"), ("0800", "2000")])
+def test_hours_that_cannot_be_added_are_no_conditions(hours):
+    with pytest.raises(rg.InputError, match="several columns of times"):
+        read(sheet_of({"day": pick(1, 1, 2, 2), "clock": pick(*hours, *hours)}))
+
+
+def test_dashes_and_underscores_within_times():
+    assert shape(read(sheet_of({"time": "day-{t}"})))[1] == HOURS
+    assert shape(read(sheet_of({"time": pick("D-1", "D0", "D3", "D7")})))[1] == [-1, 0, 3, 7]
+    assert shape(rg.read(counts(["E9_5", "E10_5", "E11_5"])))[1] == [9.5, 10.5, 11.5]
+
+
+def test_two_times_beside_an_untimed_start_are_not_steady_states_unasked():
+    with pytest.raises(rg.InputError, match="hold a time, but wt_1, wt_2 do not"):
+        rg.read(counts([f"wt_{time}{r}" for time in ("", "2h_", "6h_") for r in (1, 2)]))
+
+
+def test_what_sra_adds_to_a_run_table_is_no_condition():
+    extras = {"AvgSpotLen": "{r}50", "DATASTORE filetype": lambda r, **_: ["sra", "fastq"][r - 1]}
+    sheet = sheet_of({**BASE, "sample": "SRR{n}", **extras})
+    assert shape(read(sheet)) == (2, HOURS, {2})
+    with pytest.raises(rg.InputError, match="runs of one library"):
+        read(sheet.assign(sample_alias=sheet.genotype + sheet.time))
+
+
+@pytest.mark.parametrize("header", ["src,dst", "from_node,to_node", "parent,child", "V1,V2"])
+def test_a_header_is_no_edge(header, tmp_path):
+    (tmp_path / "gold.csv").write_text(f"{header}\na,b\nb,c\n")
+    assert len(read_edges(tmp_path / "gold.csv")) == 2

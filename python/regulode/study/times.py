@@ -39,7 +39,7 @@ _TYPED = re.compile(
 )
 _SINCE = re.compile(r"(?<=[a-z]) (post|after)\b[a-z -]*$")
 DATE = re.compile(r"\d{4}[-/]\d\d[-/]\d\d|\d\d?([./-])(\d\d?|[A-Za-z]{3})\1\d{4}")
-CLOCK_TIME = re.compile(r"(\d\d?)(?::([0-5]\d)|(?= ?[ap]m)) ?([ap]m)?", re.IGNORECASE)
+CLOCK_TIME = re.compile(r"(\d\d?)(?::([0-5]\d)(?::00)?|(?= ?[ap]m)) ?([ap]m)?", re.IGNORECASE)
 _CLOCK = re.compile(r"(?:(\d+) days?,? )?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
 
 
@@ -101,6 +101,9 @@ def parse_times(cells: Sequence[str], unit: str, place: Callable[[int], str]) ->
 
     distinct = [cell for cell in dict.fromkeys(cells) if cell.lower() not in _NO_TIME]
     typed = _dates(distinct) or {cell: found for cell in distinct if (found := parse_time(cell))}
+    # In day-1, day-3 and day-7 the dash is no minus, as it is in D-1, D0 and D3.
+    if all(re.match("[A-Za-z]+-", cell) for cell in typed):
+        typed = {cell: found._replace(amount=abs(found.amount)) for cell, found in typed.items()}
     after_zero = bool(typed) and min(found.amount for found in typed.values()) > 0
     for cell in distinct:
         if cell not in typed:

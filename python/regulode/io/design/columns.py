@@ -8,7 +8,14 @@ from unicodedata import normalize
 
 from regulode.errors import InputError
 from regulode.io.tables.dialect import is_number
-from regulode.io.tables.headings import Role, heading_key, role_by_words, role_of, unit_in
+from regulode.io.tables.headings import (
+    Role,
+    heading_key,
+    is_time_of_day,
+    role_by_words,
+    role_of,
+    unit_in,
+)
 from regulode.io.tables.read_options import ReadOptions, listed_headings
 from regulode.io.tables.table import Table
 from regulode.notes import note
@@ -116,7 +123,7 @@ def _headed(sheet: Sheet, index: int) -> Column:
     elif column.role == "sample":
         column.role = "technical replicate" if heading_key(heading) == "run" else "library"
     elif column.role is None:
-        column.settle(role_by_words(heading), BY_WORDS)
+        column.settle("time" if is_time_of_day(heading) else role_by_words(heading), BY_WORDS)
         found = _role_by_labels(levels) if levels else column.role
         if levels and (column.role in (None, "unit") or (column.role, found) == ("time", "unit")):
             column.settle(found, "by its labels")

@@ -43,6 +43,8 @@ _REPLICATE = re.compile(
 )
 _COUNTER = re.compile(r"[smn#]?\d+|[a-f]|i{1,3}", re.IGNORECASE)
 _BETWEEN_WORDS = re.compile(r"[\s_,;()\[\]]+|(?<![+/])-(?![/)])|\.(?!\d)|(?<!\d)\.")
+_FOLDER = re.compile(r"[^/\\]+(?=[/\\])")
+_HALF_DAY = re.compile(rf"({_START}[Ee]\d\d?)_(?=5(?!\d))")
 _GROUP_WORDS = vocabulary("wt wildtype treated trt sample set exp")
 """A number after one of these counts its replicates."""
 _CUT = "\0"
@@ -74,7 +76,10 @@ def times_in(labels: Sequence[str], stages: Sequence[str] = ()) -> list[Split]:
     distinct = list(dict.fromkeys(labels))
     if not stages and not re.search(r"\d", "".join(distinct)):
         return []
-    cleaned = dict(zip(distinct, undotted(_bare_names(distinct)), strict=True))
+    names = undotted(_bare_names(distinct))
+    if all(map(_HALF_DAY.search, names)):
+        names = [_HALF_DAY.sub(r"\1.", name) for name in names]  # E9_5 is E9.5.
+    cleaned = dict(zip(distinct, names, strict=True))
     forms, masked = _FORMS, dict(cleaned)
     if stages:
         longest_first = "|".join(map(re.escape, sorted(stages, key=len, reverse=True)))
@@ -101,7 +106,7 @@ def _bare_names(labels: list[str]) -> list[str]:
     names = list(map(bare_sample_name, labels))
     if len(set(names)) == len(names):
         return names
-    paths = [x.split("/")[:-1] if x != name else [] for x, name in zip(labels, names, strict=True)]
+    paths = [_FOLDER.findall(x) * (x != name) for x, name in zip(labels, names, strict=True)]
     shared = set.intersection(*map(set, paths))
     kept = {
         x for path in paths for x in path if not (x in shared or is_number(x) or role_by_words(x))
@@ -161,7 +166,7 @@ def _certainty(form: Form, times: list[str], rests: list[str]) -> bool | None:
     if form == "unit":
         # 2D and 3D are cultures, and 1M and 2M may be males.
         doubtful = not zero and all(re.fullmatch(r"\d+[DMSWms]", time) for time in counts)
-        if share < (0.75 if few else 0.1 if zero else 0.25):
+        if share < (0.6 if few else 0.1 if zero else 0.25):
             return None
         return None if doubtful and (few or (serial and not replicated)) else not doubtful
     if share < 0.75 or len(numbers) < 2:

@@ -63,7 +63,7 @@ def _by_id(
         # A label that covers a whole condition at one time may as well name that group.
         if not splits(names, lanes) or (of_runs and splits(keys, biology)):
             return keys, None
-        if re.search("lib|biosample", column.heading.lower()):
+        if re.search("lib|sample" if of_runs else "lib|biosample", column.heading.lower()):
             return keys, column
     return None
 

@@ -9,7 +9,7 @@ from regulode.errors import InputError
 from regulode.io.design.clocks import WITH_TIMES, Clock, Evidence, read_clocks
 from regulode.io.design.columns import BY_OPTION, Column, Sheet, with_role
 from regulode.io.design.conditions import splits
-from regulode.io.tables.headings import heading_key, words_of
+from regulode.io.tables.headings import is_time_of_day, words_of
 from regulode.io.tables.read_options import NONE, ReadOptions
 from regulode.study.names import some
 from regulode.study.times import SECONDS, converted, parse_time
@@ -57,15 +57,16 @@ def _choose(source: str, clocks: list[Clock], added: bool) -> Clock | None:
     for other in others:
         if chosen.question:
             break
-        if not len(other.distinct):
-            # Unread labels such as AM and PM matter only if they divide the chosen times.
-            divides = splits(other.cells, list(map(str, chosen.times)))
-            if divides and other.evidence == Evidence.HEADING:
-                chosen = _in_question(source, chosen, other)
-            continue
-        pairs = (chosen, other), (other, chosen)
-        summed = next((_sum(*pair) for pair in pairs if _add_up(*pair, added)), None)
-        chosen = summed or _reconciled(source, chosen, other, others)
+        read, pairs = len(other.distinct) > 0, [(chosen, other), (other, chosen)]
+        divides = splits(other.cells, list(map(str, chosen.times)))
+        within_day = chosen.unit == "d" and is_time_of_day(other.column.heading)
+        if read and (summed := [_sum(*pair) for pair in pairs if _add_up(*pair, added)]):
+            chosen = summed[0]
+        elif read and not (within_day and divides and other.distinct[-1] > 24):
+            chosen = _reconciled(source, chosen, other, others)
+        elif divides and (within_day or other.evidence == Evidence.HEADING):
+            # Labels such as AM, evening or 0800 matter only if they divide the chosen times.
+            chosen = _in_question(source, chosen, other)
     return chosen
 
 
@@ -75,8 +76,7 @@ def _add_up(day: Clock, hour: Clock, added: bool) -> bool:
     if added:
         return hour.column.role != "date" and SECONDS[unit or "d"] > SECONDS[hour.unit or "h"]
     cells = set(hour.cells) - {""}
-    circadian = heading_key(hour.column.heading) in ("zt", "ct")
-    of_day = circadian or all(map(_TIME_OF_DAY.fullmatch, cells))
+    of_day = is_time_of_day(hour.column.heading) or all(map(_TIME_OF_DAY.fullmatch, cells))
     by_clock = not any(cell[0].isalpha() for cell in cells) and hour.unit == "h"
     elapsed = by_clock and hour.distinct[0] == 0 and hour.distinct[-1] < 12
     if unit != "d" or not of_day or elapsed or hour.distinct[-1] > 24:

@@ -41,7 +41,11 @@ from regulode.types import Array, Floats, Indices
 
 EdgeSource = TableSource | Network
 
-_ABOUT_ENDS = re.compile(r"regul|target|source|factor|(gene|tf)(\b|[ _.]?[a-z]{2})", re.IGNORECASE)
+_ABOUT_ENDS = re.compile(
+    r"regul|target|source|factor|(gene|tf)(\b|[ _.]?[a-z]{2})|[ _.]node|stream$"
+    r"|^(tg|src|de?st|parent|child|head|tail|cause|effect)$",
+    re.IGNORECASE,
+)
 _REGIONS = {"peakid", "peak", "region", "index", "unnamed0"}
 """Headings that may stand beside the genes of a matrix, as in CellOracle's base network."""
 
@@ -182,6 +186,8 @@ def _has_header(rows: list[list[str]]) -> bool:
     recurs = {cell for row in below for cell in row[:2]} & set(first[:2])
     if recurs and not any(map(is_value, second[1:2])):
         return False
+    if first[:2] == ["V1", "V2"] and not "".join(second).startswith("V"):
+        return True  # R's names for columns that have none.
     keys = set(map(column_key, first))
     named = keys & {*REGULATOR} and keys & {*TARGET}
     if named or (len(first) > 1 and all(map(_ABOUT_ENDS.search, first[:2]))):

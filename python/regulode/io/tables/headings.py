@@ -65,14 +65,14 @@ _WORDS = _by_word(
         "column position slide pool order extraction extracted prep preparation sequencing seq "
         "release create submission update processing version rin rqn rqi dv200 quality qc reads "
         "bases bytes libsize librarysize sizefactor mapped yield purity doublet mito leiden "
-        "louvain cluster clusters snn umap tsne",
+        "louvain cluster clusters snn umap tsne spot datastore seqrun resequenced",
         "date": "date datetime timestamp",
         "time": "time times timepoint tp zt duration elapsed stage age hpi dpi hpf dpf hours "
         "days minutes weeks hour day minute week month months hrs mins visit lifestage",
         "replicate": "replicate replicates rep repl reps biorep block",
-        "library": "library lib biosample gsm srx",
+        "library": "library lib biosample gsm srx samplealias sampleaccession",
         "trait": "sex gender cage litter ethnicity race weight bmi greenhouse chamber incubator "
-        "note notes comment comments remarks",
+        "table plot side note notes comment comments remarks",
         "condition": "condition cond treatment treat treated trt stim stimulus stimulation "
         "stimulated genotype geno strain group dose dosage drug compound agent tissue organ "
         "organism species infection infected diet medium media cultivar ecotype variety disease "
@@ -162,6 +162,12 @@ def time_unit_of(heading: str) -> str:
     if words and (len(words) == 1 or words[1] in ("post", "after", "since")):
         return unit_of(words[0]) if len(words[0]) > 1 else ""
     return ""
+
+
+def is_time_of_day(heading: str) -> bool:
+    """Whether a heading is about the hour within a day. ``Ct`` is a cycle of a PCR."""
+    about_clock = {"zt", "tod", "clock"}.intersection(words_of(heading))
+    return bool(about_clock) or heading == "CT" or "ofday" in heading_key(heading)
 
 
 def unit_in(heading: str) -> str:

@@ -201,21 +201,18 @@ def test_q_values_and_moderated_variances_against_their_definitions():
     np.testing.assert_allclose(found.variance, (4 * seen + 3 * np.sqrt(sizes)) / 7, rtol=0.06)
 
 
-def test_p_values_hold_for_large_regulons_beside_a_response_in_steady_states():
-    idle = []
-    for seed in range(25):
-        planted = planted_response(1000, regulators=40, responding=12, times=(0, 12), seed=seed)
-        sheet = planted.data.samples.query("condition == 'wildtype'")
+def test_few_of_the_regulators_called_in_steady_states_are_false():
+    right = []
+    for seed in range(200, 240):
+        planted = planted_response(seed=seed)
+        sheet = planted.data.samples.query("condition == 'wildtype' and time in (0, 12)")
         sheet = sheet.assign(condition=np.where(sheet["time"], "treated", "control"))
         table = planted.data.expression[sheet["sample"]]
-        rows = rg.activity(
-            table, planted.data.prior, samples=sheet.drop(columns="time"), time_column="none"
-        ).summary
-        rows = rows[
-            (rows["condition"] == "treated") & ~rows["regulator"].isin(planted.onsets.index)
-        ]
-        idle += rows.nlargest(14, "targets")["p"].tolist()
-    assert np.mean(np.array(idle) < 0.01) <= 0.015
+        study = rg.read(table, samples=sheet.drop(columns="time"), time_column="none")
+        called = rg.activity(study, planted.data.prior, between="control,treated").summary
+        right += called.query("q < 0.05")["regulator"].isin(planted.onsets.index).tolist()
+    assert sum(right) > 300
+    assert np.mean(right) > 0.94
 
 
 def test_the_order_of_the_input_leaves_no_trace(truth, result):

@@ -90,10 +90,10 @@ def _notes(result: Activity, tested: bool) -> list[str]:
             "themselves: there are scores, and no q-values."
         )
     elif untested and summary["condition"].isin(result.scores.index).all():
-        lines.append(
+        return [
             "The samples have no times or conditions, so each is set against the others, with no "
             "q-values. A sample sheet, or a pseudotime for cells, would give them."
-        )
+        ]
     elif untested:
         lines.append(
             f"No q-values for {counted(untested, 'condition')}: there are no replicates, and too "
@@ -110,7 +110,7 @@ def _notes(result: Activity, tested: bool) -> list[str]:
 
 
 def _finding(rows: pd.DataFrame) -> str:
-    """The regulators that pass in one condition, or else the strongest."""
+    """The regulators that pass in one condition, and the strongest if it does not."""
 
     def named(chosen: pd.DataFrame) -> str:
         return ", ".join(chosen["regulator"] + " " + chosen["direction"])
@@ -119,6 +119,7 @@ def _finding(rows: pd.DataFrame) -> str:
         return f"the strongest are {named(rows.head(3))}."
     found = rows[rows["q"] < SIGNIFICANT]
     count = f"{len(found):,} of {counted(len(rows), 'regulator')} at q < {SIGNIFICANT}"
-    if len(found):
-        return f"{count}, led by {named(found.head(5))}."
-    return f"{count}. The strongest is {named(rows.head(1))} (q = {rows['q'].iloc[0]:.2g})."
+    count += f", led by {named(found.head(5))}." if len(found) else "."
+    if (first := rows["q"].iloc[0]) < SIGNIFICANT:
+        return count
+    return f"{count} The strongest, {named(rows.head(1))}, has q = {first:.2g}."

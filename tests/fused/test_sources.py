@@ -9,8 +9,10 @@ from sklearn.metrics import average_precision_score
 
 import regulode as rg
 from regulode.api import reading
+from regulode.methods.fused import Options
 from regulode.methods.fused.coexpression import Coexpression, whiten
 from regulode.methods.fused.components import principal_components
+from regulode.methods.fused.dynamics.learning import Learner
 from regulode.methods.fused.dynamics.terms import delayed, steadied_starts
 from regulode.methods.fused.rows import POOLS, build_rows, count_rows
 from regulode.synthetic import hill_network, time_series
@@ -77,6 +79,19 @@ def test_starts_are_drawn_together_only_if_they_differ_by_noise():
     np.testing.assert_allclose(steadied[starts, 0], rows.means[starts, 0].mean(), atol=1e-6)
     np.testing.assert_array_equal(steadied[~starts], rows.means[~starts])
     np.testing.assert_array_equal(steadied[:, 1], rows.means[:, 1])
+
+
+def test_a_knockout_has_a_term_of_its_own_and_a_noisy_regulator_is_shrunk():
+    data = time_series(hill_network(8, seed=1), series=4, knockouts=["G2"], seed=1)
+    noisy = data.expression.assign(G1=np.random.default_rng(0).uniform(1, 2, len(data.expression)))
+    question = reading.ask(noisy, knockouts=data.knockouts)
+    rows, place = build_rows(question.study), question.study.genes.index
+    learner = Learner(rows, question.regulators, Options())
+    shapes = learner.regulators.shapes(rows, 0.5, learner.curves)[0]
+    assert np.argwhere(shapes[-1] < 0).tolist() == [[len(rows.parents) - 1, place("G2")]]
+    assert shapes[0][:, place("G1")].std() < 0.7 * np.median(shapes[0].std(0))
+    starts = [course[0] for course in rows.courses]
+    assert learner.regulators.profiles[starts].var(0).sum() < 0.8 * rows.means[starts].var(0).sum()
 
 
 def compendium(samples, genes, signs=(1, -1), noise=1.0, programmes=12):

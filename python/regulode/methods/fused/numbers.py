@@ -1,4 +1,8 @@
-"""Small numerical helpers that the parts of the method share."""
+"""Small numerical helpers that the parts of the method share.
+
+SciPy has `expit` and `logit` too, but a run without a prior needs nothing else of it, and loading
+it would add a tenth of a second to runs that take one or two.
+"""
 
 import numpy as np
 

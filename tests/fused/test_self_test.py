@@ -8,7 +8,7 @@ import regulode as rg
 from regulode.methods.fused.dynamics.decoys import swap_courses
 from regulode.methods.fused.dynamics.self_test import shared_variation
 from regulode.methods.fused.rows import Rows, build_rows
-from regulode.synthetic import hill_network, time_series
+from regulode.synthetic import bulk_study, hill_network, time_series
 
 TIMES = np.linspace(0, 1, 10)[:, None]
 
@@ -83,6 +83,15 @@ def test_a_real_network_passes_whichever_targets_are_asked_for():
     ]
     assert tested[0]["dynamics_trust"] == tested[1]["dynamics_trust"] > 0.9
     assert tested[0]["regulator_wins"] > 5 * tested[0]["decoy_wins"]
+
+
+def test_a_model_that_fits_still_ranks_where_it_cannot_be_sure():
+    study = bulk_study(hill_network(200, regulators=20, seed=101), seed=101)
+    inputs = {"samples": study.samples, "regulators": list(study.regulators), "scale": "counts"}
+    tested = infer(study.expression, **inputs).record["validation"]
+    assert tested["dynamics_trust"] < 0.1 < 0.5 < tested["dynamics_weight"]
+    misled = infer(null_study(pulses), regulators=[f"G{n}" for n in range(20)])
+    assert misled.record["validation"]["dynamics_weight"] < 0.25
 
 
 def test_hidden_causes_show_in_the_residuals():

@@ -139,6 +139,20 @@ def test_coexpression_needs_each_of_its_parts(monkeypatch, constant, without):
     assert whole > coexpression_aupr(table, gold) + 0.005
 
 
+def test_coexpression_discounts_a_noisy_regulator_and_one_inside_a_module():
+    random = np.random.default_rng(0)
+    states = random.normal(size=(40, 200))
+    states[:, 100:] += states[:, :1] * (np.arange(100) < 10) * 3
+    noise = random.normal(size=(120, 200)) * np.where(np.arange(200) == 1, 5, 0.1)
+    table = named(states.repeat(3, axis=0) + noise).assign(time=np.repeat(range(40), 3))
+    question = reading.ask(table, regulators=STEADY["regulators"], scale="log")
+    model = Coexpression(question.study, build_rows(question.study), question.regulators)
+    unrelated = np.array([question.study.genes.index(f"G{n}") for n in range(110, 200)])
+    typical = model.weigh(unrelated)[0].mean(0)
+    lowest = question.regulators[np.argsort(typical)[:2]]
+    assert {question.study.genes[gene] for gene in lowest} == {"G0", "G1"}
+
+
 def test_a_knockout_counts_even_where_the_regression_is_not_trusted():
     table, gold = compendium(60, 300)
     knocked = table.iloc[:1] * 0 + table.median()

@@ -14,7 +14,7 @@ __all__ = ["FUSED", "Options", "cost", "infer"]
 FUSED = InferenceMethod(
     name="fused",
     options=Options,
-    revision=3,
+    revision=4,
     summary="gives each edge a probability from a sparse Bayesian regression of each gene's "
     "dynamics, joined with any steady states, perturbations and prior network",
     citations=(PFBNET_PAPER,),

@@ -17,7 +17,9 @@ COMPONENTS, WHITENING_FLOOR = 300, 0.3
 # A target's neighbours, itself among them, are sought among the first so many genes.
 NEIGHBOURS, GENES_PER_NEIGHBOUR, MOST_NEIGHBOURS = 10, 50, 6500
 # The weights of the neighbours, of a positive sign, and of the size of the target's changes.
-NEIGHBOURLY, POSITIVE, RESPONSIVE = 0.55, 0.17, 0.13
+NEIGHBOURLY, POSITIVE, RESPONSIVE = 0.62, 0.2, 0.14
+# The weights of a regulator's reliability, and against the heaviness of its correlations' tails.
+RELIABLE, PROMISCUOUS = 0.33, 0.22
 
 
 class Ridge:
@@ -63,8 +65,12 @@ class Coexpression:
         self.neighbours = np.ascontiguousarray(self.places[:, :MOST_NEIGHBOURS])
         self.of_neighbours = relative(self._correlations(np.arange(self.neighbours.shape[1])))
         # A gene that changes much, and by more than noise, is more likely to be regulated at all.
-        signal = spread * np.clip(1 - rows.row_noise(np.arange(len(spread))), 0.1, 1) ** 2
-        self.responsive = np.clip(np.log(signal / np.median(signal)), -3, 3).astype(np.float32)
+        reliability = np.clip(1 - rows.row_noise(np.arange(len(spread))), 0.1, 1)
+        self.responsive = _log_ratio(spread * reliability**2)
+        # A regulator inside a large module resembles all of it, so each likeness says less.
+        tails = np.mean(np.square(self.of_neighbours**2), axis=0)
+        self.credible = RELIABLE * _log_ratio(reliability[regulators])
+        self.credible -= PROMISCUOUS * _log_ratio(tails)
 
     def _correlations(self, genes: Indices) -> Floats:
         products: Floats = self.whitened[:, genes].T @ self.drivers
@@ -80,7 +86,7 @@ class Coexpression:
             self.ridge.statistics(self.profiles[:, genes], own) + relative(correlations)
         )
         evidence = log_size(both) + RESPONSIVE * self.responsive[genes, None]
-        evidence += POSITIVE * np.sign(both)
+        evidence += POSITIVE * np.sign(both) + self.credible
         count = min(NEIGHBOURS, self.neighbours.shape[1] // GENES_PER_NEIGHBOUR)
         if count > 1:
             likeness = self.places[:, genes].T @ self.neighbours
@@ -108,6 +114,11 @@ def log_size(statistics: Floats) -> Floats:
     """The sizes of `relative` statistics on a log scale, which is 0 at twice the typical size."""
     evidence: Floats = np.log((np.abs(statistics) + 0.5) / 2.5)
     return evidence
+
+
+def _log_ratio(values: Floats) -> Floats:
+    """The log of each value over their median, within limits."""
+    return np.clip(np.log((values + 1e-9) / (np.median(values) + 1e-9)), -3, 3).astype(np.float32)
 
 
 def whiten(profiles: Floats) -> tuple[Floats, Floats]:

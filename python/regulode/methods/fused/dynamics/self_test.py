@@ -32,8 +32,9 @@ MIXTURE_FACTOR, MIXTURE_CORRELATION = 1.2, 0.004
 TRUST_SLOPE = 14.0
 # From this false share on, no regulator is taken for a hub.
 HUBLESS_SHARE = 0.8
-# Residuals that share less than this leave the regression this weight, if there are enough rows.
-HIDDEN_CAUSES, FITTING_WEIGHT, FEW_ROWS = 1.17, 0.6, 8
+# A model fits if its residuals share less than this, and decoys win fewer edges for each target than
+# this. That leaves it this weight, if there are enough rows to tell.
+HIDDEN_CAUSES, DECOY_RATE, FITTING_WEIGHT, FEW_ROWS = 1.17, 0.05, 0.6, 8
 FEW_GENES = 40
 WORTHWHILE = 0.25
 
@@ -76,13 +77,13 @@ class SelfTest:
     def weight(self) -> float:
         """From 0 to 1: the regression's weight in the ranking, against co-expression.
 
-        It follows the trust. A model that leaves no hidden causes ranks well even where it can
-        be sure of nothing, and among few genes co-expression has no programmes to learn. But where
-        samples were pooled, only co-expression has seen them all.
+        It follows the trust. But a model that leaves no hidden causes, and that decoys seldom fool,
+        ranks well even where it can be sure of nothing. Among few genes co-expression has no
+        programmes to learn, and where samples were pooled only co-expression has seen them all.
         """
-        fits = expit(np.array((HIDDEN_CAUSES - self.hidden_causes) / 0.02)) * (
-            self.rows >= FEW_ROWS
-        )
+        white = expit(np.array((HIDDEN_CAUSES - self.hidden_causes) / 0.02))
+        calm = 1 / (1 + (self.decoy_wins / self.targets / DECOY_RATE) ** 4)
+        fits = white * calm * (self.rows >= FEW_ROWS)
         few = 1 / (1 + (self.genes / FEW_GENES) ** 3)
         return self.coverage * float(1 - (1 - self.trust) * (1 - FITTING_WEIGHT * fits) * (1 - few))
 

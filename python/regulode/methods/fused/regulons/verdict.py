@@ -24,7 +24,7 @@ def prior_notes(findings: Numbers, validation: Numbers) -> Iterator[str]:
         yield "The prior has too few edges among the candidates to test the run on."
         return
     figures = (
-        f"With each target's known edges hidden, the run finds {edges:,} of the prior's edges at "
+        f"Tested on {edges:,} of the prior's edges, with each target's own hidden, the run has "
         f"an AUPR of {validation['held_out_aupr']:.3f}, where counting each regulator's known "
         f"targets gives {validation['counting_aupr']:.3f} and chance "
         f"{validation['chance_aupr']:.3f}."

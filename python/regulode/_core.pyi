@@ -15,6 +15,8 @@ __all__ = [
     "read_columns",
     "sample_sparse",
     "search_structures",
+    "share_likelihoods",
+    "shares_without_each",
     "simd_levels",
     "write_rows",
 ]

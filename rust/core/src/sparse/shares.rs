@@ -19,7 +19,8 @@ pub struct Factors<'a> {
 
 impl<'a> Factors<'a> {
     pub fn new(values: &'a [f32], groups: usize, shares: &'a [f32]) -> Result<Self> {
-        let whole = groups > 0 && groups % PANEL == 0 && values.len() % groups == 0;
+        let whole =
+            groups > 0 && groups.is_multiple_of(PANEL) && values.len().is_multiple_of(groups);
         require(
             whole,
             "the number of groups",

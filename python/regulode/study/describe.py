@@ -88,12 +88,14 @@ def prospects(question: Question) -> list[str]:
 def _unchanged_knockouts(study: Study) -> list[str]:
     """The genes that are said to be knocked out, but keep most of their level in the wild type."""
     wild = np.array([not each for each in study.perturbations])
+    if wild.all() or not wild.any():
+        return []
     columns = {gene: column for column, gene in enumerate(study.genes)}
     rows = defaultdict(list)
     for row, done in enumerate(study.perturbations):
         for gene in (each.gene for each in done if not each.strength and each.gene in columns):
             rows[gene].append(row)
-    if not rows or not wild.any():
+    if not rows:
         return []
     part = study.values[:, [columns[gene] for gene in rows]]
     levels = replace(study, values=part).linear_values()

@@ -87,6 +87,8 @@ def times_in(labels: Sequence[str], stages: Sequence[str] = ()) -> list[Split]:
     splits = []
     for form, pattern in forms:
         search = re.compile(pattern).finditer
+        if not any(search("\n".join(masked.values()))):
+            continue
         found = {label: list(search(text)) for label, text in masked.items()}
         for place in range(min(max(map(len, found.values()), default=0), 4)):
             hits = {label: each[place] for label, each in found.items() if len(each) > place}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode.errors import InputError
-from regulode.methods.fused.coexpression import Coexpression, coexpression_block
+from regulode.methods.fused.coexpression import MOST_NEIGHBOURS, Coexpression, coexpression_block
 from regulode.methods.fused.dynamics.budget import HUB_TARGETS, Budget
 from regulode.methods.fused.dynamics.calibration import calibrate, study_features
 from regulode.methods.fused.dynamics.schedule import Regressed, regress
@@ -55,6 +55,7 @@ def expression_cost(question: Question, options: Options) -> Cost:
     seconds = Budget(n_rows, n_regulators, n_targets, options.effort).cpu_seconds()
     seconds += pairs * (6e-8 + 6e-11 * len(study.samples)) + 4e-8 * study.values.size
     tables = max(24 * pairs, 60 * min(n_targets, HUB_TARGETS) * n_regulators)
+    tables += 12 * min(len(study.genes), MOST_NEIGHBOURS) * n_regulators
     return Cost(seconds, tables + 100 * n_rows * n_regulators + 4 * study.values.nbytes)
 
 

@@ -32,8 +32,8 @@ MIXTURE_FACTOR, MIXTURE_CORRELATION = 1.2, 0.004
 TRUST_SLOPE = 14.0
 # From this false share on, no regulator is taken for a hub.
 HUBLESS_SHARE = 0.8
-# A model fits if its residuals share less than this, and decoys win fewer edges for each target than
-# this. That leaves it this weight, if there are enough rows to tell.
+# A model fits if its residuals share less than this, and decoys win fewer edges for each target
+# than this. That leaves it this weight, if there are enough rows to tell.
 HIDDEN_CAUSES, DECOY_RATE, FITTING_WEIGHT, FEW_ROWS = 1.17, 0.05, 0.6, 8
 FEW_GENES = 40
 WORTHWHILE = 0.25

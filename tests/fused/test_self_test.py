@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
 import regulode as rg
 from regulode.methods.fused.dynamics.decoys import swap_courses
 from regulode.methods.fused.dynamics.self_test import shared_variation
 from regulode.methods.fused.rows import Rows, build_rows
+from regulode.methods.fused.weighing import Weighing
 from regulode.synthetic import bulk_study, hill_network, time_series
 
 TIMES = np.linspace(0, 1, 10)[:, None]
@@ -53,6 +55,22 @@ def test_genes_that_only_share_time_give_no_edge(shape, listed):
     network = infer(null_study(shape), regulators=regulators)
     assert network.record["validation"]["dynamics_trust"] < 0.5
     assert network.edges.probability.max() < 0.5
+
+
+@pytest.mark.parametrize(("shape", "listed"), [(pulses, False), (factors, True)])
+def test_decoys_win_about_as_much_as_regulators_that_regulate_nothing(shape, listed):
+    """Only swapped courses imitate the pulses, and only real genes imitate the factors."""
+    regulators = [f"G{n}" for n in range(50)] if listed else None
+    tested = infer(null_study(shape, 110), regulators=regulators).record["validation"]
+    assert 0.65 < tested["decoy_wins"] / tested["regulator_wins"] < 1.6
+
+
+def test_no_evidence_lifts_a_probability_past_the_trust():
+    odds = np.array([[-6.0, 0, 3, 12]])
+    for trust, ceiling in ((0.8, 0.8), (0, 0.4)):
+        bent = expit(Weighing(trust, weight=1).bounded(odds, np.ones((1, 1))))[0]
+        np.testing.assert_allclose(bent[[0, -1]], [expit(-6), ceiling], rtol=0.01)
+        assert (np.diff(bent) > 0).all()
 
 
 def test_the_regression_alone_would_have_been_sure():

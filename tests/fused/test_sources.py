@@ -178,6 +178,16 @@ def test_many_samples_are_pooled_for_the_regression_but_all_count():
     assert aupr(infer(table, **STEADY), gold) > max(0.8, pools_alone + 0.2)
 
 
+def test_a_trusted_regression_on_pools_gives_way_to_all_the_samples():
+    random = np.random.default_rng(0)
+    values, sources = random.normal(size=(3000, 130)), random.integers(30, size=100)
+    values[:, 30:] += np.geomspace(0.1, 1, 100) * values[:, sources]
+    network = infer(named(values), **STEADY)
+    assert network.record["validation"]["dynamics_trust"] > 0.9
+    assert network.record["validation"]["dynamics_weight"] < 0.1
+    assert aupr(network, edges(sources, range(30, 130))) > 0.9
+
+
 def test_leading_components_are_those_of_the_svd():
     values = compendium(1200, 100)[0].to_numpy()
     found = np.linalg.norm(principal_components(values, 40)[1], axis=1)

@@ -131,6 +131,9 @@ def whiten(profiles: Floats) -> tuple[Floats, Floats]:
     variances = (scores**2).mean(1) + WHITENING_FLOOR * max(n_samples / n_genes, 1)
     factors = np.sqrt(variances.min() / variances)[:, None]
     places = factors * scores
-    whitened = places if len(scores) == n_samples else profiles + axes @ (places - scores)
-    whitened /= np.linalg.norm(whitened, axis=0) + 1e-12
+    whitened = places
+    if len(scores) < n_samples:
+        whitened = axes @ (places - scores)
+        whitened += profiles
+    whitened /= np.sqrt(np.einsum("sg,sg->g", whitened, whitened)) + 1e-12
     return whitened, places / (np.linalg.norm(places, axis=0) + 1e-12)

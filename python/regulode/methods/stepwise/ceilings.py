@@ -20,6 +20,7 @@ REACH = 5.0
 """No bounded gene can rise above this multiple of its highest observed level."""
 _NEAR_CEILING = 1.5
 """Where genes saturate, production stays below this multiple of the most that the data needs."""
+_ABOVE_DATA = 1.2
 _SATURATING_SHARE = 0.2
 """Once this share of the regulated genes bend, all are taken to."""
 _LEAST_BEND = 0.05
@@ -62,7 +63,9 @@ def least_saturation(search: Search, last: Equations, saturating: bool) -> Float
     highest = _most_production(search.data, last)
     if saturating:
         near = _highest_production(search.data, last) * _NEAR_CEILING ** last.values[:, DECAY]
-        highest = np.minimum(highest, near)
+        # A gene that its equation underfits must still be able to reach its data.
+        reaching = highest * (_ABOVE_DATA / REACH) ** last.values[:, DECAY]
+        highest = np.clip(near, reaching, highest)
     return 1 / highest
 
 

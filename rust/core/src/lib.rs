@@ -1,6 +1,7 @@
 //! The numerical kernels of regulode. Nothing here knows of Python, files or the terminal.
 
 pub mod boost;
+mod cholesky;
 pub mod columns;
 pub mod control;
 pub mod coupled;

@@ -5,6 +5,7 @@ use fearless_simd::prelude::*;
 use super::filter::{Filter, Kind};
 use super::lanes::{PANEL, Remainder, centred_squares, combine, dot, lower_gram};
 use super::{MAX_TERMS, Sampler, Target, Terms, Variant};
+use crate::cholesky::eliminate;
 
 /// The most columns in a model: its terms, the intercept and the response.
 const COLUMNS: usize = MAX_TERMS + 2;
@@ -96,14 +97,8 @@ impl<'a> Products<'a> {
         let mut determinant = 1.0;
         let gram = lower_gram(simd, &model.scratch, &self.filter.scales, model.size);
         for (a, gram) in gram.iter().enumerate() {
-            let known = |factor: &[[f64; COLUMNS]], b: usize| {
-                (0..b).map(|c| factor[a][c] * factor[b][c]).sum::<f64>()
-            };
-            for b in 0..a {
-                factor[a][b] = (f64::from(gram[b]) - known(&factor, b)) / factor[b][b];
-            }
-            let rest =
-                (f64::from(gram[a]) - known(&factor, a)).max(f64::from(gram[a]) * 1e-6) + 1e-12;
+            let rest = eliminate(factor.as_flattened_mut(), COLUMNS, a, |b| gram[b].into());
+            let rest = rest.max(f64::from(gram[a]) * 1e-6) + 1e-12;
             let penalty = if a == 0 { 0.0 } else { ridge };
             factor[a][a] = (rest + penalty).sqrt();
             if a + 1 == model.size {

@@ -2,9 +2,9 @@
 
 use fearless_simd::Level;
 
-use super::cholesky::{Cholesky, dot};
 use super::regression::{Model, Regression};
 use super::response::{Response, respond};
+use crate::cholesky::{Cholesky, dot};
 
 const MOST_ITERATIONS: usize = 40;
 const FIRST_DAMPING: f64 = 1e-4;

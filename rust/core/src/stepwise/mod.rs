@@ -5,7 +5,6 @@
 //! one for each candidate input. A `Model` is the slots in use, and the search adds, drops and
 //! swaps them to lower an extended BIC.
 
-mod cholesky;
 pub mod joint;
 mod marquardt;
 mod moves;

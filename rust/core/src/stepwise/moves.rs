@@ -2,10 +2,10 @@
 
 use fearless_simd::Level;
 
-use super::cholesky::dot;
 use super::marquardt::Normal;
 use super::regression::{CONSTANTS, Model, Regression};
 use super::response::respond;
+use crate::cholesky::dot;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Move {

@@ -3,8 +3,8 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::cholesky::dot;
 use super::regression::{BASAL, CONSTANTS, DECAY, LEVEL, Model, RATE, Regression, SATURATION};
+use crate::cholesky::dot;
 use crate::math::{exp2, log2};
 use crate::ssystem::{Equation, Integrator, Supply, Term};
 

@@ -1,7 +1,7 @@
 //! Preconditioned conjugate gradients on the damped normal equations.
 
 use super::tangent::{Levels, Tangent, line};
-use crate::stepwise::cholesky::{Cholesky, dot};
+use crate::cholesky::{Cholesky, dot};
 use crate::{Control, Result};
 
 const MOST_ITERATIONS: usize = 40;

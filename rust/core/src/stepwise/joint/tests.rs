@@ -2,7 +2,7 @@ use rand::RngExt;
 
 use super::tangent::Levels;
 use super::*;
-use crate::stepwise::cholesky::{Cholesky, dot};
+use crate::cholesky::{Cholesky, dot};
 use crate::{Control, random};
 
 /// Six parameters, and the first levels of three genes in two courses.

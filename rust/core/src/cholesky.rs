@@ -1,5 +1,19 @@
 //! Solves the normal equations, which have a dozen unknowns at most.
 
+/// Fills in `row` of a lower factor, whose rows are `width` long, up to the diagonal. Returns what
+/// is left of the matrix's own diagonal entry, whose root completes the row.
+#[inline(always)]
+pub fn eliminate(lower: &mut [f64], width: usize, row: usize, entry: impl Fn(usize) -> f64) -> f64 {
+    let rest = |lower: &[f64], j: usize| {
+        let known = (0..j).map(|k| lower[row * width + k] * lower[j * width + k]);
+        entry(j) - known.sum::<f64>()
+    };
+    for j in 0..row {
+        lower[row * width + j] = rest(lower, j) / lower[j * width + j];
+    }
+    rest(lower, row)
+}
+
 /// The lower factor of a symmetric, positive definite matrix.
 #[derive(Debug, Clone)]
 pub struct Cholesky {
@@ -12,13 +26,8 @@ impl Cholesky {
     pub fn new(size: usize, entry: impl Fn(usize, usize) -> f64) -> Option<Self> {
         let mut lower = vec![0.0; size * size];
         for i in 0..size {
-            for j in 0..=i {
-                let rest = entry(i, j) - dot(&lower[i * size..][..j], &lower[j * size..][..j]);
-                lower[i * size + j] = match i == j {
-                    true => (rest > 0.0).then(|| rest.sqrt())?,
-                    false => rest / lower[j * size + j],
-                };
-            }
+            let rest = eliminate(&mut lower, size, i, |j| entry(i, j));
+            lower[i * size + i] = (rest > 0.0).then(|| rest.sqrt())?;
         }
         Some(Self { size, lower })
     }

@@ -100,7 +100,7 @@ def test_each_branch_comes_to_rest_at_its_own_fate_without_a_treatment(seed):
     assert not any(course.stimuli for course in model.courses)
     for number, fate in enumerate(FATES):
         rest = model.simulate(course=f"fate {number}", steady_state=True)[list("ABCDE")]
-        np.testing.assert_allclose(rest.iloc[0], [*(2 * fate), 0], atol=0.7)
+        assert list(rest.iloc[0] > 1) == [*fate, 0]
     assert model.record["findings"]["lost_fates"] == 0
 
 

@@ -24,6 +24,8 @@ _SLOWEST = 0.05
 """The lowest rate, per length of the longest course."""
 _BRANCH_SLOWEST = 12.0
 """Along pseudotime a slower gene would seem to keep its fate, only because it has not left yet."""
+_BRANCH_PROBABILITY = 0.1
+"""No candidate counts as less likely along pseudotime, which says too little to rule one out."""
 _BRANCH_FASTEST = 0.5
 """The log2 of the highest rate per bin. Bins mix cells, so they show nothing faster."""
 _ORDER_DEVIATION = 1.5
@@ -95,6 +97,9 @@ class Search:
         # An edge has one slot if its signs are equally likely, and otherwise one for each sign.
         size, either = len(study.genes), activation == repression
         table = np.hstack([activation * (1 + either), repression * ~either])
+        if data.branches:
+            others = (table > 0) & np.tile(~np.eye(size, dtype=bool), 2)
+            table = np.where(others, np.maximum(table, _BRANCH_PROBABILITY), table)
         slots = np.argsort(table == 0, axis=1, kind="stable")
         slots = slots[:, : np.count_nonzero(table, axis=1).max()]
         signs = np.where(slots < size, ~np.take_along_axis(either, slots % size, 1), -1)

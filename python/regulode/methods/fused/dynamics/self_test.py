@@ -32,9 +32,9 @@ MIXTURE_FACTOR, MIXTURE_CORRELATION = 1.2, 0.004
 TRUST_SLOPE = 14.0
 # From this false share on, no regulator is taken for a hub.
 HUBLESS_SHARE = 0.8
-# A model fits if its residuals share less than this, and decoys win fewer edges for each target
-# than this. That leaves it this weight, if there are enough rows to tell.
-HIDDEN_CAUSES, DECOY_RATE, FITTING_WEIGHT, FEW_ROWS = 1.17, 0.05, 0.6, 8
+# A model fits if its hidden causes, plus this multiple of the decoys' wins for each target, stay
+# below this. That leaves it this weight, if there are enough rows to tell.
+DECOY_MISFIT, MOST_MISFIT, FITTING_WEIGHT, FEW_ROWS = 0.5, 1.18, 0.7, 8
 FEW_GENES = 40
 WORTHWHILE = 0.25
 
@@ -81,9 +81,8 @@ class SelfTest:
         ranks well even where it can be sure of nothing. Among few genes co-expression has no
         programmes to learn, and where samples were pooled only co-expression has seen them all.
         """
-        white = expit(np.array((HIDDEN_CAUSES - self.hidden_causes) / 0.02))
-        calm = 1 / (1 + (self.decoy_wins / self.targets / DECOY_RATE) ** 4)
-        fits = white * calm * (self.rows >= FEW_ROWS)
+        misfit = self.hidden_causes + min(DECOY_MISFIT * self.decoy_wins / self.targets, 0.1)
+        fits = expit(np.array((MOST_MISFIT - misfit) / 0.02)) * (self.rows >= FEW_ROWS)
         few = 1 / (1 + (self.genes / FEW_GENES) ** 3)
         return self.coverage * float(1 - (1 - self.trust) * (1 - FITTING_WEIGHT * fits) * (1 - few))
 

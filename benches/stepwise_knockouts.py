@@ -111,10 +111,10 @@ def error(case: Case, predicted: Floats) -> float:
     return float(((predicted - case.answers)[others] ** 2).mean())
 
 
-def rows(cases: Iterator[Case], **options: Any) -> Iterator[list[object]]:
+def rows(cases: Iterator[Case], seed: int, **options: Any) -> Iterator[list[object]]:
     errors = []
     for case in cases:
-        edges = rg.infer(case.study, threads=1)
+        edges = rg.infer(case.study, threads=1, seed=seed)
         started = time.process_time()
         model = rg.fit(case.study, edges=edges, threads=1, validate=False, **options)
         seconds = time.process_time() - started
@@ -133,6 +133,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, help="Without it, only simulated networks are used.")
     parser.add_argument("--no-refine", dest="refine", action="store_false")
+    parser.add_argument("--seed", type=int, default=0, help="The seed of `infer`.")
     arguments = parser.parse_args()
     logging.getLogger("regulode").setLevel(logging.WARNING)
     groups = [simulated(50, range(11, 16)), promoters(50, range(41, 46))]
@@ -151,7 +152,7 @@ def main() -> None:
         "CPU s",
     ]
     for cases in groups:
-        print_table(header, rows(cases, refine=arguments.refine))
+        print_table(header, rows(cases, arguments.seed, refine=arguments.refine))
 
 
 if __name__ == "__main__":

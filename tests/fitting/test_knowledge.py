@@ -43,6 +43,26 @@ def test_right_signs_raise_no_conflict_and_doubtful_ones_do_not_bind(table, mist
         assert signed(model.edges) == signed(mistaken) and not model.contradicted
 
 
+@pytest.mark.parametrize("saved", [False, True])
+@pytest.mark.parametrize("source", ["expression", "prior", "user"])
+def test_a_sign_that_infer_estimated_does_not_bind(table, mistaken, source, saved, tmp_path):
+    wrong = regulator, target, sign = tuple(mistaken.iloc[0])
+    prior = mistaken if source == "prior" else None
+    inferred = rg.infer(table, scale="linear", prior=prior).edges
+    edges = mistaken.merge(inferred.drop(columns="sign")).assign(probability=0.95)
+    if source == "user":
+        edges = edges.drop(columns="coexpression")
+    if saved:
+        edges.to_csv(tmp_path / "edges.tsv", sep="\t", index=False)
+    model = fit(table, edges=tmp_path / "edges.tsv" if saved else edges)
+    if source == "expression":
+        assert signed(model.edges) == signed(mistaken) - {wrong} | {(regulator, target, -sign)}
+        assert not model.contradicted
+    else:
+        assert signed(model.edges) <= signed(mistaken)
+        assert (regulator, target) in model.contradicted
+
+
 def twins():
     """A and B have all but the same profile, and C follows them."""
     times, random = np.tile(np.arange(8.0), 4), np.random.default_rng(0)

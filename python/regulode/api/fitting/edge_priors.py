@@ -18,6 +18,8 @@ _USUAL_REGULATORS = 2.0
 """Candidates that nothing ranks share this many regulators of a gene between them."""
 _LISTED = 0.9
 """Being on a list gives an edge at most this probability. From it upwards, its sign is binding."""
+_INFERRED = {"effect", "coexpression"}
+"""The columns that mark a list as the result of `fused`."""
 _ODDS_PER_SQUARED_RANK = 0.1
 """The odds against an edge grow by this with its rank among those of its target."""
 _SURE = 0.999
@@ -73,6 +75,22 @@ def find_candidates(
     return Candidates(table * activating, table * (1 - activating))
 
 
+def binding_signs(edges: EdgeList) -> Array:
+    """Give each edge's sign where it is knowledge, and 0 where it is a guess.
+
+    The sign of an edge that is itself in doubt is a guess. So is one that `fused` estimated,
+    however sure the edge: bound to a wrong sign, the fit would lose a true regulator. Only those
+    of its edges that are ``known`` from a prior keep theirs.
+    """
+    stated = _probabilities(edges)
+    if stated is None:
+        return edges.sign
+    binds = stated >= _LISTED
+    if edges.columns.keys() >= _INFERRED:
+        binds &= edges.columns.get("known", 0) == 1
+    return np.where(binds, edges.sign, 0)
+
+
 def _listed(question: Question, edges: EdgeList, most: int) -> tuple[Floats, Array]:
     """Find each listed edge's probability and its binding sign, as ``[target][regulator]``."""
     regulators, targets, usable = usable_edges(question, edges)
@@ -88,8 +106,7 @@ def _listed(question: Question, edges: EdgeList, most: int) -> tuple[Floats, Arr
         table = _best(table, most) if stated is not None else _by_rank(_best(table, most))
     note(f"Candidates: {counted(int(np.count_nonzero(table)), 'edge')} from {edges.source}.")
 
-    # The sign of an edge that is itself in doubt is a guess, and an edge may be listed with both.
-    binding = edges.sign[usable] * (stated is None or weights >= _LISTED)
+    binding = binding_signs(edges)[usable]  # An edge may be listed with both signs.
     up, down = np.zeros((2, *table.shape), dtype=np.int8)
     up[targets[binding > 0], regulators[binding > 0]] = 1
     down[targets[binding < 0], regulators[binding < 0]] = 1

@@ -7,7 +7,12 @@ from typing import Any
 from regulode.api import reading
 from regulode.api.fitting import holdout, validation
 from regulode.api.fitting.assessment import assess
-from regulode.api.fitting.edge_priors import CANDIDATES, find_candidates, needs_shortlist
+from regulode.api.fitting.edge_priors import (
+    CANDIDATES,
+    binding_signs,
+    find_candidates,
+    needs_shortlist,
+)
 from regulode.api.fitting.gene_choice import choose_genes
 from regulode.api.fitting.outside import unexplained
 from regulode.api.fitting.resampling import resample
@@ -64,7 +69,8 @@ def fit(
         prior: Edges that are believed. They, and their signs, need less support from the data.
         method: ``"stepwise"``, ``"iregard"`` or ``"regard"``.
         edges: A `Network`, an edge list or a matrix: the edges that the model may use, whose signs
-            it keeps. Without it, every pair is tried, or among many genes the best of `infer`.
+            it keeps, unless `infer` estimated them. Without it, every pair is tried, or among many
+            genes the best of `infer`.
         genes: The genes to model; all unless given.
         candidates: How many of each gene's best-ranked regulators are tried; 20 unless given.
         hold_out: Courses, conditions or perturbed genes to leave out and then predict.
@@ -100,7 +106,7 @@ def fit(
         study = holdout.without(whole, held)
         helpers = [METHODS["fused"]()] if needs_shortlist(question, listed) else []
         edge_data = listed and (listed.genes, listed.regulator, listed.target, listed.weight)
-        evidence = listed and (listed.sign, listed.columns.get("probability"))
+        evidence = listed and (binding_signs(listed), listed.columns.get("probability"))
         job = plan.job("fit", (question, edge_data, evidence, most, validate), *helpers)
         with Runner(
             threads, scheduler=scheduler, client=client, checkpoint=checkpoint, job=job

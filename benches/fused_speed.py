@@ -1,6 +1,6 @@
 """The speed of the default method beside rustscenic. See docs/benchmarks/fused.md.
 
-python benches/fused_speed.py --data DIR real|simulated|cells|threads [NAME ...] [--alone]
+python benches/fused_speed.py --data DIR real|motifs|simulated|cells|threads [NAME ...] [--alone]
 
 Each figure is the CPU time of a whole command on one thread, reading and writing included.
 """
@@ -16,7 +16,7 @@ import pandas as pd
 
 import regulode as rg
 from harness import command, measure, print_table
-from real_studies import real_studies
+from real_studies import RealStudy, real_studies
 from regulode.notes import logger
 from regulode.synthetic import hill_network, time_series
 
@@ -37,18 +37,29 @@ def rustscenic(folder: Path, table: pd.DataFrame, regulators: Path) -> float:
     return measure(*program, folder / "peer.out", env={"RAYON_NUM_THREADS": "1"}).cpu_seconds
 
 
+def peer_on(study: RealStudy, folder: Path) -> float:
+    table = pd.read_csv(study.expression, sep="\t", index_col=0).T
+    return rustscenic(folder, table.fillna(table.mean()), study.regulators)
+
+
 def real(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
     yield ["study", "fused", "with known.tsv", "rustscenic"]
     total = np.zeros(3)
     for study in real_studies(given.data, given.names):
         priors = ([], ["--prior", study.folder / "known.tsv"])
         seconds = [fused(folder, *study.arguments(), *prior) for prior in priors]
-        table = pd.read_csv(study.expression, sep="\t", index_col=0).T
-        table = table.fillna(table.mean())
-        seconds.append(np.nan if given.alone else rustscenic(folder, table, study.regulators))
+        seconds.append(np.nan if given.alone else peer_on(study, folder))
         total += seconds
         yield [study.name, *(f"{each:.1f}" for each in seconds)]
     yield ["total", *(f"{each:.1f}" for each in total)]
+
+
+def motifs(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
+    yield ["study", "fused with motifs", "rustscenic"]
+    for study in real_studies(given.data, given.names):
+        if (prior := study.folder / "motifs.tsv.gz").exists():
+            seconds = fused(folder, *study.arguments(), "--prior", prior)
+            yield [study.name, f"{seconds:.1f}", f"{peer_on(study, folder):.1f}"]
 
 
 def simulated(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
@@ -108,7 +119,7 @@ def threads(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (real, simulated, cells, threads)}
+    tables = {table.__name__: table for table in (real, motifs, simulated, cells, threads)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("table", choices=tables)

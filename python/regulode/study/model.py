@@ -112,7 +112,8 @@ class Study:
             return self.values if self.log_base == 2 else self.values * np.log2(self.log_base)
         levels = np.maximum(self.values, 0)
         if self.scale == "counts":
-            return np.asarray(np.log2(levels + 1))
+            levels += 1
+            return np.asarray(np.log2(levels, out=levels))
         offset = _PSEUDOCOUNT_SHARE * mean_of(levels, 0) * (levels == 0).any(axis=0)
         return np.asarray(np.log2(np.maximum(levels + offset, np.finfo(float).tiny)))
 

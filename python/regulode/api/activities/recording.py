@@ -19,6 +19,8 @@ from regulode.study import Question
 
 COURSES, STEADY_STATES, REGULATORS = 6, 24, 15
 _MOST_INFERRED = 300
+_MOST_UNLABELLED = 1000
+"""More samples than this with neither times nor conditions are cells, and are not listed."""
 
 
 def record_activity(
@@ -30,6 +32,8 @@ def record_activity(
     network's own. There is no record if none is large enough.
     """
     study, prior = question.study, question.prior
+    if not (study.courses or any(study.conditions)) and len(study.samples) > _MOST_UNLABELLED:
+        return None
     inferred = source is None or was_inferred(source)
     try:
         if prior is None:

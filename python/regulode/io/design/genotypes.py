@@ -18,6 +18,8 @@ _WILD_TYPE |= {"control", "ctrl", "nan", "mock", "scramble", "scrambled", "non-t
 _SUFFIXED = re.compile(
     r"(.+?)(?:[\s_:.-]+\(?([a-z]+)\)?|[\s_]*\(?([-+]/[-+]|[δ∆])\)?|:(\d+\.?\d*|\.\d+))", re.I
 )
+_ANY_MARK = re.compile("|".join([*map(re.escape, [*STRENGTHS, *_PREFIXES]), r":[\d.]"]), re.I)
+"""Every label that says what was done has this, and the names of thousands of cells do not."""
 _SEPARATOR = re.compile(r"\s*(?:[;,&|]|\+(?!/)(?<!/\+))\s*")
 _REPLICATE = re.compile(r"[\s_.-](?:r|rep)?\d+$", re.I)
 
@@ -59,7 +61,7 @@ def _parts(label: str) -> list[str]:
 
 def _readings(label: str, strength: float | None) -> list[list[Perturbation]]:
     """The ways to read a label, the most literal first."""
-    if is_wild_type(label):
+    if (strength is None and not _ANY_MARK.search(label)) or is_wild_type(label):
         return []
     options: list[list[Perturbation | None]] = []
     for text in dict.fromkeys([label, _REPLICATE.sub("", label)]):

@@ -13,8 +13,8 @@ from scipy import linalg, sparse
 from regulode.types import Floats, Indices
 
 LANDMARKS, FEWEST_LANDMARKS = 1024, 512
-WORK = 2e9
-"""Examples times the square of the landmarks. Many examples average out what fewer would miss."""
+WORK = 5e9
+"""Edges times the square of the landmarks. A fine basis would fit only a large prior's noise."""
 BANDWIDTH = 2.5
 PENALTIES = (0.5, 1.0, 2.0, 4.0, 8.0)
 TUNING_EXAMPLES = 1024
@@ -49,21 +49,20 @@ class Likeness:
 def fit_likeness(points: Floats, labels: sparse.csr_array) -> Likeness:
     """Fits examples x candidates ``labels``, with the penalty that predicts left-out genes best."""
     n_examples = len(points)
-    landmarks = points[: min(LANDMARKS, max(int((WORK / n_examples) ** 0.5), FEWEST_LANDMARKS))]
+    landmarks = points[: min(LANDMARKS, max(int((WORK / labels.nnz) ** 0.5), FEWEST_LANDMARKS))]
     basis = kernel(points, landmarks)
     metric = basis[: len(landmarks)] + 1e-3 * np.eye(len(landmarks), dtype=np.float32)
-    whitening = linalg.solve_triangular(
-        linalg.cholesky(metric), np.eye(len(metric), dtype=np.float32)
-    )
+    whitening = linalg.lapack.strtri(linalg.cholesky(metric))[0]
     centre = basis.mean(axis=0)
-    features = (basis - centre) @ whitening
+    features = linalg.blas.strmm(1, whitening, (basis - centre).T, trans_a=1, overwrite_b=1).T
     squares, axes = linalg.eigh(features.T @ features, driver="evd")
     features = features @ axes
+    powers = features**2
     products, means = (labels.T @ features).T, labels.mean(axis=0).astype(np.float32)
 
     def solve(penalty: float) -> tuple[Floats, Floats]:
         shrink = 1 / (np.maximum(squares, 0) + penalty)
-        leverage = np.einsum("ij,ij,j->i", features, features, shrink) + 1 / n_examples
+        leverage = powers @ shrink + 1 / n_examples
         return products * shrink[:, None], leverage
 
     def agreement(penalty: float) -> float:

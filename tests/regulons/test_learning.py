@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 
 import regulode as rg
+from regulode.synthetic import hill_network, time_series
 
 
 def aupr(edges, column="score"):
@@ -153,3 +154,16 @@ def test_one_answer_for_any_order_threads_or_checkpoint(hidden, learned, tmp_pat
         again = hidden.infer(prior, table, threads=2, checkpoint=tmp_path)
         pd.testing.assert_frame_equal(again.edges, learned.edges, check_exact=True)
         assert again.record["validation"] == learned.record["validation"]
+
+
+def test_a_study_that_speaks_for_itself_gains_from_a_fair_prior_and_survives_a_wrong_one():
+    study, random = time_series(hill_network(50, seed=1), seed=1), np.random.default_rng(5)
+    true = study.gold[["regulator", "target"]].sample(frac=0.5, random_state=0)
+    names = study.gold.target.unique()
+    wrong = pd.DataFrame(random.choice(names, (2 * len(true), 2)), columns=true.columns)
+    alone, misled, helped = (
+        rg.score(rg.infer(study.expression, prior=prior, effort=0.2), study.gold).aupr
+        for prior in (None, wrong, pd.concat([true, wrong]))
+    )
+    assert misled > alone - 0.02
+    assert helped > alone + 0.04

@@ -10,7 +10,13 @@ from regulode.methods.fused.dynamics.decoys import swap_courses
 from regulode.methods.fused.dynamics.self_test import shared_variation
 from regulode.methods.fused.rows import Rows, build_rows
 from regulode.methods.fused.weighing import Weighing
-from regulode.synthetic import bulk_study, hill_network, time_series
+from regulode.synthetic import (
+    bulk_study,
+    hill_network,
+    power_law_network,
+    power_law_series,
+    time_series,
+)
 
 TIMES = np.linspace(0, 1, 10)[:, None]
 
@@ -143,3 +149,11 @@ def test_repeating_one_course_would_otherwise_make_the_regression_sure(monkeypat
     tempered = sure()
     monkeypatch.setattr(Rows, "novelty", lambda _: 1.0)
     assert 3 * tempered < sure()
+
+
+def test_a_clear_lead_over_the_decoys_ranks_the_edges_despite_hidden_causes():
+    """Precise power laws leave smooth residuals, which look like hidden causes."""
+    study = power_law_series(power_law_network(80, seed=1), noise=0.02, seed=1)
+    network = rg.infer(study.expression, effort=0.3, threads=1)
+    assert network.record["validation"]["dynamics_trust"] < 0.1
+    assert rg.score(network, study.gold).aupr > 0.6

@@ -56,13 +56,15 @@ class SelfTest:
     """Those that as many decoys won, for the kind of decoy that won most."""
     false_share: float
     """A cautious estimate of the share of confident edges that need no regulation, up to 1."""
+    decoy_share: float
+    """The same from the decoys' wins alone, with no allowance for hidden causes."""
     hidden_causes: float
     """The mean squared correlation between targets' residuals, over that of independent ones."""
 
     @property
     def trust(self) -> float:
         """From 0 to 1: how far the regression's confidence can be believed."""
-        return float(expit(np.array(TRUST_SLOPE * (0.5 - self.false_share))))
+        return _belief(self.false_share)
 
     @property
     def hub_trust(self) -> float:
@@ -77,14 +79,16 @@ class SelfTest:
     def weight(self) -> float:
         """From 0 to 1: the regression's weight in the ranking, against co-expression.
 
-        It follows the trust. But a model that leaves no hidden causes, and that decoys seldom fool,
-        ranks well even where it can be sure of nothing. Among few genes co-expression has no
-        programmes to learn, and where samples were pooled only co-expression has seen them all.
+        It follows the regulators' lead over the decoys: hidden causes make that lead less sure, but
+        mislead co-expression too. A model that leaves none, and that decoys seldom fool, ranks well
+        even where it can be sure of nothing. Among few genes co-expression has no programmes to
+        learn, and where samples were pooled only co-expression has seen them all.
         """
         misfit = self.hidden_causes + min(DECOY_MISFIT * self.decoy_wins / self.targets, 0.1)
         fits = expit(np.array((MOST_MISFIT - misfit) / 0.02)) * (self.rows >= FEW_ROWS)
         few = 1 / (1 + (self.genes / FEW_GENES) ** 3)
-        return self.coverage * float(1 - (1 - self.trust) * (1 - FITTING_WEIGHT * fits) * (1 - few))
+        lead = _belief(self.decoy_share)
+        return self.coverage * float(1 - (1 - lead) * (1 - FITTING_WEIGHT * fits) * (1 - few))
 
     @property
     def worthwhile(self) -> bool:
@@ -135,13 +139,13 @@ class DecoyRound:
         real, *others = np.split(won, len(won) - np.cumsum(sizes[::-1])[::-1])
         hidden, n_rows = shared_variation(fitted["residuals"]), len(rows.parents)
         factor = MIXTURE_FACTOR + max(hidden - 1, 0) / n_rows / MIXTURE_CORRELATION
-        shares = []
+        shares, cautious = [], []
         for kind, decoys in zip(self.decoys, others, strict=True):
             # One standard error is added, since a few lucky candidates win most edges.
             error = decoys.std() * np.sqrt(1 / len(real) + 1 / len(decoys))
             imagined = (IMAGINED_EDGES + CHANCE_EDGES * len(fitted["edges"])) / len(real)
-            share = (decoys.mean() + error + imagined) / (real.mean() + imagined)
-            shares.append(share * factor if kind.kind == "mixtures" else share)
+            shares.append((decoys.mean() + error + imagined) / (real.mean() + imagined))
+            cautious.append(shares[-1] * (factor if kind.kind == "mixtures" else 1))
         return SelfTest(
             genes=rows.means.shape[1],
             coverage=rows.coverage,
@@ -150,9 +154,14 @@ class DecoyRound:
             decoys=sum(sizes),
             regulator_wins=float(real.sum()),
             decoy_wins=float(max(decoys.mean() for decoys in others) * len(real)),
-            false_share=float(min(max(shares), 1)),
+            false_share=float(min(max(cautious), 1)),
+            decoy_share=float(min(max(shares), 1)),
             hidden_causes=hidden,
         )
+
+
+def _belief(false_share: float) -> float:
+    return float(expit(np.array(TRUST_SLOPE * (0.5 - false_share))))
 
 
 def decoy_block(

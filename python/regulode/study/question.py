@@ -10,7 +10,8 @@ from regulode.study.names import match_names
 from regulode.study.prior import Prior
 from regulode.types import Floats, Indices
 
-MANY_GENES = 1000
+GENES_FOR_PRIOR_LIST = 1000
+"""From this many genes on, a prior's regulators stand in for a missing list."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ class Question:
         absent, regulators = np.flatnonzero(columns < 0), self.regulators
         if self.listed is not None:
             absent = np.intersect1d(absent, match_names(self.listed, names))
-        elif len(self.study.genes) >= MANY_GENES:
+        elif len(self.study.genes) >= GENES_FOR_PRIOR_LIST:
             regulators = np.sort(columns[columns >= 0])
         return replace(self, regulators=regulators, unmeasured=tuple(absent.tolist()))
 

@@ -135,7 +135,7 @@ def _score(
     support = posterior.support(by_source, odds)
     listing = posterior.listing_odds(labels, regulons.covered[genes])
     # An activity has a direction only if the prior has signs, or the regulator has no profile.
-    directed = (posterior.reliance > 0.5) & (abs(regulons.signs).sum(axis=0) > 0)
+    directed = (posterior.reliance > 0.5) & regulons.signed
     follows = terms["activity", "correlation"]
     sign = np.where((directed | (regulons.columns < 0)) & (follows != 0), follows, effect)
     control.advance(len(block))

@@ -59,6 +59,11 @@ class Regulons:
         """For each candidate, the sum of its labels."""
         return np.asarray(self.labels.sum(axis=0), dtype=np.float32)
 
+    @cached_property
+    def signed(self) -> Flags:
+        """For each candidate, whether the prior gives any of its edges a sign."""
+        return np.asarray(abs(self.signs).sum(axis=0) > 0)
+
     def places(self, genes: Indices) -> Indices:
         """For each of ``genes`` its place among `examples`, or -1."""
         return np.where(np.isin(genes, self.examples), np.searchsorted(self.examples, genes), -1)

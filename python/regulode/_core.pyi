@@ -72,6 +72,7 @@ def write_rows(
     columns: Sequence[object],
     end: str,
     count: int,
+    threads: int,
 ) -> None: ...
 
 @final

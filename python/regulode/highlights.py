@@ -9,12 +9,13 @@ import pandas as pd
 from regulode.errors import InputError
 from regulode.network import Network
 from regulode.study import Course, Study
+from regulode.study.means import mean_of
 from regulode.study.names import match_names, some
 from regulode.types import Flags, Floats, Indices
 
 LIKELY = 0.5
 EDGES_PER_TARGET = 2
-RECORDED_TARGETS = 4
+RECORDED_TARGETS, PROFILED_REGULATORS = 4, 4
 OVERLAID_CONDITIONS, OVERLAID_REGULATORS = 6, 2
 REGULATORS_DRAWN = 8
 MOST_TIMES = 200
@@ -129,15 +130,25 @@ def record_profiles(study: Study, network: Network) -> list[Profile]:
     targets = pd.unique(np.concatenate([best.target[first], best.target]))[
         : RECORDED_TARGETS if study.courses else 0
     ]
-    return [profile(study, network, network.genes[target]) for target in targets]
+    leading, _ = leading_edges(network)
+    return [_profile(study, network, leading, gene, PROFILED_REGULATORS, None) for gene in targets]
 
 
 def profile(
-    study: Study, network: Network, target: str, regulators: int = 4, course: str | None = None
+    study: Study,
+    network: Network,
+    target: str,
+    regulators: int = PROFILED_REGULATORS,
+    course: str | None = None,
 ) -> Profile:
     """``target`` and its leading regulators, by default in the course where they move the most."""
-    leading, _ = leading_edges(network)
     gene = _position(target, network.genes, "network")
+    return _profile(study, network, leading_edges(network)[0], gene, regulators, course)
+
+
+def _profile(
+    study: Study, network: Network, leading: Network, gene: int, regulators: int, course: str | None
+) -> Profile:
     source = leading if (leading.target == gene).any() else network
     edges = source.select(source.target == gene)
     measured = match_names([network.genes[at] for at in edges.regulator], study.genes) >= 0
@@ -152,8 +163,8 @@ def profile(
 
     def movement(course: Course) -> float:
         """The product of the variances of the target and of its best regulator."""
-        means = [_by_time(column, course.samples)[0] for column in values.T[:2]]
-        return float(np.ma.masked_invalid(means).var(axis=1).filled(0).prod())
+        means = np.transpose([_by_time(column, course.samples)[0] for column in values.T[:2]])
+        return float(mean_of((means - mean_of(means)) ** 2, empty=0).prod())
 
     signs = [0, *edges.columns["sign"].tolist()]
 
@@ -199,10 +210,12 @@ def _by_time(values: Floats, samples: tuple[Indices, ...]) -> tuple[Floats, Floa
     """The mean and standard error of each time's replicates; NaN where there are too few."""
     time = np.repeat(np.arange(len(samples)), [len(rows) for rows in samples])
     values = values[np.concatenate(samples)]
-    count = np.bincount(time, np.isfinite(values))
+    known = np.isfinite(values)
+    time, values = time[known], values[known]
+    count = np.bincount(time, minlength=len(samples))
     with np.errstate(invalid="ignore", divide="ignore"):
-        mean = np.bincount(time, np.nan_to_num(values)) / count
-        squares = np.bincount(time, np.nan_to_num(values - mean[time]) ** 2)
+        mean = np.bincount(time, values, len(samples)) / count
+        squares = np.bincount(time, (values - mean[time]) ** 2, len(samples))
         return mean, np.sqrt(squares / (count * (count - 1)))
 
 

@@ -63,6 +63,8 @@ class Network:
 
         >>> network.select(network.columns["probability"] > 0.5)  # doctest: +SKIP
         """
+        if not isinstance(which, slice):
+            which = np.arange(len(self))[which]  # A mask is then searched once for all columns.
         return replace(
             self,
             regulator=self.regulator[which],
@@ -70,12 +72,17 @@ class Network:
             columns={name: values[which] for name, values in self.columns.items()},
         )
 
-    def write(self, path: FilePath, format: str | None = None) -> None:
+    def write(
+        self, path: FilePath, format: str | None = None, *, threads: int | None = None
+    ) -> None:
         """Write the edges as tsv, csv, dream, beeline, scenic, sif or graphml.
 
         Without ``format``, the end of the name decides. The record goes to ``<path>.run.json``.
+        ``threads`` is as in `infer`.
         """
-        write_network(self, path, format)
+        from regulode.parallel import thread_count  # Reading a network needs no runner.
+
+        write_network(self, path, format, thread_count(threads))
 
     def to_networkx(self) -> "DiGraph":
         """A directed graph of the genes that have an edge, with the columns as edge attributes."""

@@ -107,7 +107,7 @@ def infer(
             result = chosen.infer(question, plan.settings, runner, plan.seed)
         for line in chosen.notes(result.findings, result.validation):
             note(line)
-        network = rank(question, result.tables, top, fdr)
+        network = rank(question, result.tables, top, fdr, runner.threads)
     record = plan.record([*question.study.notes, *notes], top=top, fdr=fdr)
     perturbations = {each for sample in question.study.perturbations for each in sample}
     record["knocked_out"] = sorted(each.gene for each in perturbations if not each.strength)

@@ -5,6 +5,7 @@ import numpy as np
 from regulode.methods.tables import EdgeTables
 from regulode.network import Network
 from regulode.notes import note
+from regulode.parallel import in_threads
 from regulode.study import Question
 from regulode.types import Array, Floats, Indices
 
@@ -12,7 +13,11 @@ DEFAULT_TOP = 1_000_000
 
 
 def rank(
-    question: Question, tables: EdgeTables, top: int | str | None, fdr: float | None
+    question: Question,
+    tables: EdgeTables,
+    top: int | str | None,
+    fdr: float | None,
+    threads: int = 1,
 ) -> Network:
     """The best ``top`` edges with a score above 0, or every candidate pair for ``"all"``.
 
@@ -31,21 +36,21 @@ def rank(
         del positive
     places = np.flatnonzero(listed)
     places = places[_best_first(scores.ravel()[places])[:limit]]
-    targets, regulators = np.divmod(places, scores.shape[1])
-    # One index is much quicker than two, where it needs no copy of the table.
-    values: dict[str, Array] = {
-        name: table.take(places) if table.flags.c_contiguous else table[targets, regulators]
-        for name, table in tables.items()
-    }
-    for name, column in values.items():
-        if column.dtype == np.float16:
-            values[name] = np.round(column.astype(np.float32), 2)
+    targets = places // scores.shape[1]
+    regulators = places - targets * scores.shape[1]
+
+    def column(table: Array) -> Array:
+        # One index is much quicker than two, where it needs no copy of the table.
+        values = table.take(places) if table.flags.c_contiguous else table[targets, regulators]
+        return np.round(values.astype(np.float32), 2) if values.dtype == np.float16 else values
+
+    values = dict(zip(tables, in_threads(threads, column, tables.values()), strict=True))
     genes = question.study.genes + question.unmeasured_names()
     candidates = np.r_[question.regulators, len(question.study.genes) : len(genes)]
     network = Network(
         genes,
-        candidates.astype(np.int32)[regulators],
-        question.targets.astype(np.int32)[targets],
+        candidates.astype(np.int32).take(regulators),
+        question.targets.astype(np.int32).take(targets),
         values,
     )
 
@@ -67,7 +72,8 @@ def within_fdr(probabilities: Floats, fdr: float) -> int:
 def _best_first(scores: Floats) -> Indices:
     """A stable descending order. Floats of one sign sort as their bits do, and NumPy sorts
     integers several times faster than it finds a stable order."""
-    keys = (~np.abs(scores).view(np.uint32)).astype(np.uint64) << np.uint64(32)
-    keys |= np.arange(len(scores), dtype=np.uint64)
+    keys = (~np.abs(scores).view(np.uint32)).astype(np.uint64)
+    keys <<= np.uint64(32)
+    keys |= np.arange(len(scores), dtype=np.uint32)
     keys.sort()
     return keys.astype(np.uint32)

@@ -57,5 +57,5 @@ def infer(output: str, file_format: str | None, **options: Any) -> None:
     from regulode.api import inferring
 
     network = inferring.infer(**options)
-    network.write(output, file_format)
+    network.write(output, file_format, threads=options["threads"])
     note(f"Wrote {len(network):,} edges to {output}.")

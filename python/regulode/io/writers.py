@@ -19,7 +19,6 @@ from regulode.io.formats import choose_format, extension
 from regulode.io.records import Fingerprint, write_record
 from regulode.types import Array, Indices
 
-Write = Callable[[bytes], object]
 Spell = Callable[[str], str]
 
 
@@ -31,6 +30,26 @@ class Coded(NamedTuple):
 
 
 Column = Array | Coded
+
+
+class _Output(NamedTuple):
+    """Where text goes, and how many threads format it."""
+
+    write: Callable[[bytes], object]
+    threads: int = 1
+
+    def rows(self, prefixes: list[str], columns: Sequence[Column], end: str, count: int) -> None:
+        write_rows(
+            write=self.write,
+            prefixes=prefixes,
+            columns=columns,
+            end=end,
+            count=count,
+            threads=self.threads,
+        )
+
+    def separated(self, columns: Sequence[Column], separator: str, count: int) -> None:
+        self.rows([separator if i else "" for i in range(len(columns))], columns, "\n", count)
 
 
 class Edges(Protocol):
@@ -64,7 +83,7 @@ _NEEDS_QUOTES = re.compile('[\t\r\n",;]')
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write_network(network: Edges, path: FilePath, format: str | None = None) -> None:
+def write_network(network: Edges, path: FilePath, format: str | None, threads: int) -> None:
     """Write the edges to ``path``, whole or not at all, and the record of their run beside them.
 
     Without ``format``, the end of the name decides. A name that ends in ``.gz`` is compressed.
@@ -73,14 +92,15 @@ def write_network(network: Edges, path: FilePath, format: str | None = None) -> 
     with atomic_write(path) as file:
         sink = Fingerprint(file)
         with _packed(path, sink) as out:
+            output = _Output(out.write, threads)
             if format == "graphml":
-                _write_graphml(network, out.write)
+                _write_graphml(network, output)
             elif format == "sif":
-                _write_sif(network, out.write)
+                _write_sif(network, output)
             else:
                 # pySCENIC takes the separator from the name. BEELINE wants tabs in a .csv file.
                 commas = format == "csv" or (format == "scenic" and extension(path) == "csv")
-                _write_edge_table(network, out.write, format, "," if commas else "\t")
+                _write_edge_table(network, output, format, "," if commas else "\t")
     if network.record:
         write_record(path, {**network.record, "edges": len(network)}, sink.value)
 
@@ -94,7 +114,7 @@ def write_table(table: pd.DataFrame, path: FilePath, digits: int | None = None) 
     columns = [_frame_column(values, digits) for _, values in table.items()]
     with atomic_write(path) as file, _packed(path, file) as out:
         out.write((separator.join(map(table_cell, map(str, table.columns))) + "\n").encode())
-        _write_separated(out.write, columns, separator, len(table))
+        _Output(out.write).separated(columns, separator, len(table))
 
 
 def _frame_column(values: pd.Series, digits: int | None) -> Column:
@@ -120,28 +140,23 @@ def table_cell(text: str) -> str:
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def _write_edge_table(network: Edges, write: Write, format: str, separator: str) -> None:
+def _write_edge_table(network: Edges, output: _Output, format: str, separator: str) -> None:
     names = ["score"] if format in THREE_COLUMNS else list(network.columns)
     if header := THREE_COLUMNS.get(format, ("regulator", "target", *names)):
-        write((separator.join(map(table_cell, header)) + "\n").encode())
+        output.write((separator.join(map(table_cell, header)) + "\n").encode())
     columns = dict(network.columns)
     if format == "dream":  # DREAM's confidences end at 1.
         columns["score"] = columns["score"] / max(columns["score"].max(initial=0), 1)
     values = [_column(columns[name], table_cell) for name in names]
-    _write_separated(write, [*_ends(network, table_cell), *values], separator, len(network))
+    output.separated([*_ends(network, table_cell), *values], separator, len(network))
 
 
-def _write_sif(network: Edges, write: Write) -> None:
+def _write_sif(network: Edges, output: _Output) -> None:
     regulator, target = _ends(network, partial(_permitted, re.compile("[\t\r\n]"), "SIF"))
-    _write_separated(write, [regulator, _interaction(network), target], "\t", len(network))
+    output.separated([regulator, _interaction(network), target], "\t", len(network))
 
 
-def _write_separated(write: Write, columns: Sequence[Column], separator: str, count: int) -> None:
-    prefixes = [separator if i else "" for i in range(len(columns))]
-    write_rows(write=write, prefixes=prefixes, columns=columns, end="\n", count=count)
-
-
-def _write_graphml(network: Edges, write: Write) -> None:
+def _write_graphml(network: Edges, output: _Output) -> None:
     """Cytoscape labels nodes by their ``name``, and styles edges by their ``interaction``."""
     columns = {name: _column(values, _xml) for name, values in network.columns.items()}
     columns["interaction"] = _interaction(network)
@@ -158,15 +173,10 @@ def _write_graphml(network: Edges, write: Write) -> None:
     lines.append('<graph edgedefault="directed">')
     for name in sorted(_xml(network.genes[gene]) for gene in network.connected):
         lines.append(f'<node id="{name}"><data key="name">{name}</data></node>')
-    write("\n".join([*lines, ""]).encode())
-    write_rows(
-        write=write,
-        prefixes=prefixes,
-        columns=[*_ends(network, _xml), *columns.values()],
-        end="</data></edge>\n",
-        count=len(network),
-    )
-    write(b"</graph>\n</graphml>\n")
+    output.write("\n".join([*lines, ""]).encode())
+    values = [*_ends(network, _xml), *columns.values()]
+    output.rows(prefixes, values, "</data></edge>\n", len(network))
+    output.write(b"</graph>\n</graphml>\n")
 
 
 def _xml(text: str) -> str:

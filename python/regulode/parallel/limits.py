@@ -7,14 +7,16 @@ import math
 import os
 import sys
 from collections.abc import Iterator
+from numbers import Integral
 from pathlib import Path, PurePosixPath
 
 import psutil
 
-from regulode.errors import InputError
+from regulode.errors import InputError, require
 from regulode.notes import duration, logger
 
 GIB, MIB = 2**30, 2**20
+MOST_THREADS = 1024
 LONG_SECONDS = 20
 """A run that is expected to take longer says so before it starts."""
 CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
@@ -50,6 +52,16 @@ def forecast(cpu_seconds: float, threads: int | None) -> None:
             duration(allowed),
             duration(cpu_seconds),
         )
+
+
+def thread_count(threads: int | None) -> int:
+    """The number that the user gave, once it is checked, or else all the `usable_cores`."""
+    if threads is None:
+        return min(usable_cores(), MOST_THREADS)
+    whole = isinstance(threads, Integral) and not isinstance(threads, bool)
+    require(whole, "threads", "a whole number", threads)
+    require(1 <= threads <= MOST_THREADS, "threads", f"1 to {MOST_THREADS}", threads)
+    return threads
 
 
 def usable_cores() -> int:

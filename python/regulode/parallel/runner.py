@@ -3,24 +3,22 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from regulode.errors import InputError, RunError, require
+from regulode.errors import InputError, RunError
 from regulode.io.atomic import FilePath
 from regulode.notes import logger
 from regulode.parallel.blocks import Block, Result, TargetError, Task, Workers
 from regulode.parallel.checkpoint import Checkpoint
 from regulode.parallel.cluster import Cluster, Remote
 from regulode.parallel.jobs import Job
-from regulode.parallel.limits import forecast, usable_cores
+from regulode.parallel.limits import forecast, thread_count
 from regulode.parallel.progress import Progress
 from regulode.parallel.threads import Threads
 
-MOST_THREADS = 1024
 WAKE_SECONDS = 0.1
 """How often the calling thread wakes, to show progress and to notice Ctrl-C."""
 
@@ -40,10 +38,7 @@ class Runner:
         checkpoint: FilePath | None = None,
         job: Job | None = None,
     ) -> None:
-        whole = threads is None or (isinstance(threads, Integral) and not isinstance(threads, bool))
-        require(whole, "threads", "a whole number", threads)
-        self.threads = min(usable_cores(), MOST_THREADS) if threads is None else threads
-        require(1 <= self.threads <= MOST_THREADS, "threads", f"1 to {MOST_THREADS}", threads)
+        self.threads = thread_count(threads)
         if scheduler is not None and client is not None:
             raise InputError("Give a scheduler's address or a client, not both.")
         self._rounds = 0

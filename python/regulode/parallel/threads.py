@@ -1,9 +1,30 @@
-"""Runs blocks on this machine."""
+"""Runs work on this machine's threads."""
 
+from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from typing import TypeVar
 
 from regulode._core import Control
 from regulode.parallel.blocks import Block, Result, Task, run_block
+
+Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+
+
+def in_threads(
+    threads: int, function: Callable[[Item], Outcome], items: Iterable[Item]
+) -> list[Outcome]:
+    """`map`, for the short steps between rounds, which are not worth a checkpoint or a cluster.
+
+    ``function`` should spend its time in NumPy or Rust, where threads do not wait for each other.
+    It makes no notes, since their order would vary.
+    """
+    if threads == 1:
+        return list(map(function, items))
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return list(pool.map(function, items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 class Threads:

@@ -30,15 +30,20 @@ class Replicates(NamedTuple):
 def summarise_replicates(values: Floats, groups: Groups) -> Replicates:
     """The means, counts and scatter of each group of rows of ``values`` (samples x genes)."""
     sizes = np.array([len(rows) for rows in groups])
-    firsts = np.cumsum(sizes) - sizes
-    members = values[np.concatenate(groups)]
-    missing = np.isnan(members)
-    members[missing] = 0
-    counts = np.add.reduceat(~missing, firsts, dtype=members.dtype)
-    means = np.add.reduceat(members, firsts) / np.where(counts, counts, np.nan)
-    members -= np.repeat(means, sizes, axis=0)
-    members[missing] = 0
-    return Replicates(means, counts, np.add.reduceat(np.square(members, out=members), firsts))
+    shape = len(groups), *values.shape[1:]
+    found = Replicates(*(np.empty(shape, values.dtype) for _ in Replicates._fields))
+    # Groups of one size make one array, whose sums are far quicker than those of `reduceat`.
+    for size in np.unique(sizes):
+        alike = np.flatnonzero(sizes == size)
+        members = values[np.transpose([groups[group] for group in alike])]
+        missing = np.isnan(members)
+        members[missing] = 0
+        found.counts[alike] = counts = (~missing).sum(axis=0, dtype=members.dtype)
+        found.means[alike] = means = members.sum(axis=0) / np.where(counts, counts, np.nan)
+        members -= means
+        members[missing] = 0
+        found.squares[alike] = np.square(members, out=members).sum(axis=0)
+    return found
 
 
 def replicate_means(values: Floats, groups: Groups) -> Floats:

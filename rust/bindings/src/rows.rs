@@ -4,7 +4,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use regulode::error::require;
-use regulode::rows::{self, Column};
+use regulode::rows::{Column, Rows};
 
 use crate::arrays::RowMajor;
 use crate::error::to_python;
@@ -34,16 +34,16 @@ impl Values<'_> {
 /// Calls `write` with the text of `count` rows, in pieces that fit the processor's cache.
 /// Each column is written after its prefix.
 #[pyfunction]
-#[pyo3(signature = (*, write, prefixes, columns, end, count))]
+#[pyo3(signature = (*, write, prefixes, columns, end, count, threads))]
 pub fn write_rows(
-    write: &Bound<'_, PyAny>,
+    py: Python<'_>,
+    write: Py<PyAny>,
     prefixes: Vec<String>,
     columns: Vec<Values<'_>>,
     end: &str,
     count: usize,
+    threads: usize,
 ) -> PyResult<()> {
-    const PIECE: usize = 4096;
-    let py = write.py();
     let (wanted, found) = (columns.len(), prefixes.len());
     require(found == wanted, "the number of prefixes", wanted, found).map_err(to_python)?;
     let columns = prefixes
@@ -51,11 +51,13 @@ pub fn write_rows(
         .zip(&columns)
         .map(|(prefix, values)| Ok((prefix.as_str(), values.column()?)))
         .collect::<PyResult<Vec<_>>>()?;
-    for start in (0..count).step_by(PIECE) {
-        let piece = start..count.min(start + PIECE);
-        let text = py.detach(|| rows::format_rows(&columns, end, piece));
-        write.call1((PyBytes::new(py, &text.map_err(to_python)?),))?;
-        py.check_signals()?;
-    }
-    Ok(())
+    let rows = Rows::new(&columns, end, count).map_err(to_python)?;
+    py.detach(|| {
+        rows.write(threads, |text| {
+            Python::attach(|py| {
+                write.call1(py, (PyBytes::new(py, text),))?;
+                py.check_signals()
+            })
+        })
+    })
 }

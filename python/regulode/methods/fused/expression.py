@@ -13,11 +13,11 @@ from regulode.methods.fused.dynamics.schedule import Regressed, regress
 from regulode.methods.fused.findings import findings_of, validation_of
 from regulode.methods.fused.look_alikes import look_alikes
 from regulode.methods.fused.options import Options
-from regulode.methods.fused.perturbations import find_baseline, perturbation_evidence
+from regulode.methods.fused.perturbations import perturbation_evidence
 from regulode.methods.fused.rows import Rows, build_rows, count_rows
 from regulode.methods.fused.weighing import Weighing
 from regulode.methods.tables import Cost, Numbers
-from regulode.parallel import Runner
+from regulode.parallel import Runner, in_threads
 from regulode.study import Question
 from regulode.types import Floats, Indices
 
@@ -69,7 +69,7 @@ def expression_evidence(
             f"The study has {len(study.samples)} samples, and the method needs at least "
             f"{FEWEST_SAMPLES}. Add time points, replicates or conditions."
         )
-    rows = build_rows(study)
+    rows = build_rows(study, runner.threads)
     regressed = regress(question, rows, options, runner, seed)
     test = regressed.test
     weighing = Weighing(test.trust, test.weight if options.coexpression else 1.0)
@@ -80,10 +80,10 @@ def expression_evidence(
     if test.worthwhile or not options.coexpression:
         effect = regressed.effects
     sources = {"regression": regressed.edges, "coexpression": coexpressed["evidence"]}
-    if options.perturbation_odds and (baseline := find_baseline(rows)):
+    if options.perturbation_odds and (baseline := regressed.baseline):
         sources["perturbation"] = perturbation_evidence(rows, baseline, regulators, targets)
 
-    odds = _weigh(question, rows, regressed, sources, weighing)
+    odds = _weigh(question, rows, regressed, sources, weighing, runner.threads)
     groups = look_alikes(rows, regulators)
     findings = findings_of(question, rows, regressed.lag, groups)
     return Evidence(
@@ -97,6 +97,7 @@ def _weigh(
     regressed: Regressed,
     sources: Mapping[str, Floats],
     weighing: Weighing,
+    threads: int,
 ) -> Floats:
     """Targets x regulators: the log-odds of every edge, a block at a time to spare memory."""
     regulators, targets = question.regulators, question.targets
@@ -104,7 +105,8 @@ def _weigh(
     reversible = np.isin(targets, regulators)[:, None] * rows.undirected(regressed.lag)
     ceilings = (1 - reversible / 2).astype(np.float32)
     study, odds = study_features(regressed.edges), np.empty_like(regressed.edges)
-    for start in range(0, len(targets), BLOCK):
+
+    def fill(start: int) -> None:
         block = slice(start, start + BLOCK)
         added = weighing.odds(
             calibrate(regressed.edges[block], regressed.effects[block], study),
@@ -112,6 +114,8 @@ def _weigh(
             sources["perturbation"][block] if "perturbation" in sources else None,
         )
         odds[block] = weighing.bounded(added, ceilings[block])
+
+    in_threads(threads, fill, range(0, len(targets), BLOCK))
     target, regulator = np.intersect1d(targets, regulators, return_indices=True)[1:]
     odds[target, regulator] = NEVER
     return odds

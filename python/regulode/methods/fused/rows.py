@@ -2,12 +2,14 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from regulode.methods.fused.components import similar_samples
 from regulode.methods.fused.numbers import MAD_TO_SD
+from regulode.parallel import in_threads
 from regulode.study import Study
 from regulode.study.means import mean_of, summarise_replicates
 from regulode.types import Flags, Floats, Indices
@@ -20,6 +22,7 @@ MOST_SINGLE_ROWS, POOLS = 512, 256
 LEAST_POWERS = {"linear": 0.55, "counts": 0.35}
 # A lag below this many median gaps is lost between the samples.
 INSTANT_LAG = 0.12
+BLOCK = 512
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ class Rows:
         return steady
 
 
-def build_rows(study: Study) -> Rows:
+def build_rows(study: Study, threads: int = 1) -> Rows:
     """Groups replicates, links each row to the one before it, and evens out the noise."""
     members, parents, gaps, courses = _link(study)
     n_states, values = len(members), study.values
@@ -113,13 +116,12 @@ def build_rows(study: Study) -> Rows:
         values **= max(
             _even_power(*_summarise(values, members), parents), LEAST_POWERS[study.scale]
         )
-    means, counts, squares = _summarise(values, members)
-    centre, spread = (
-        means.mean(0),
-        np.maximum(means.std(0), 1e-3 * np.nanstd(values, axis=0) + 1e-30),
+    blocks = np.array_split(values, -(-values.shape[1] // BLOCK), axis=1)
+    standardised = partial(_standardised, members, parents, study.scale == "log")
+    means, counts, scatter, noise, zero = (
+        np.concatenate(parts, axis=-1, dtype=np.float32)
+        for parts in zip(*in_threads(threads, standardised, blocks), strict=True)
     )
-    zero = means.min(0) if study.scale == "log" else 0
-    means, squares = (means - centre) / spread, squares / spread**2
     columns = {gene: column for column, gene in enumerate(study.genes)}
     perturbed = [
         (row, columns[change.gene], change.strength == 0)
@@ -129,11 +131,11 @@ def build_rows(study: Study) -> Rows:
     ]
     time_step = float(np.median(gaps[gaps > 0])) if courses else 0.0
     return Rows(
-        means=means.astype(np.float32),
-        counts=counts.astype(np.float32),
-        scatter=squares.sum(0).astype(np.float32),
-        noise=_noise(means, counts, squares, parents).astype(np.float32),
-        zero=((zero - centre) / spread).astype(np.float32),
+        means=means,
+        counts=counts,
+        scatter=scatter,
+        noise=noise,
+        zero=zero,
         parents=parents,
         gaps=(gaps / (time_step or 1)).astype(np.float32),
         courses=tuple(courses),
@@ -218,6 +220,18 @@ def _summarise(values: Floats, members: list[tuple[int, ...]]) -> tuple[Floats, 
     """Each row's mean, count and sum of squares. A row with no value takes the gene's mean."""
     means, counts, squares = summarise_replicates(values, members)
     return np.where(counts > 0, means, mean_of(values, empty=0)), counts, squares
+
+
+def _standardised(
+    members: list[tuple[int, ...]], parents: Indices, logs: bool, values: Floats
+) -> tuple[Floats, ...]:
+    """The `means`, `counts`, `scatter`, `noise` and `zero` of `Rows`, for some genes' values."""
+    means, counts, squares = _summarise(values, members)
+    centre = means.mean(0)
+    spread = np.maximum(means.std(0), 1e-3 * np.nanstd(values, axis=0) + 1e-30)
+    zero = ((means.min(0) if logs else 0) - centre) / spread
+    means, squares = (means - centre) / spread, squares / spread**2
+    return means, counts, squares.sum(0), _noise(means, counts, squares, parents), zero
 
 
 def _bends(means: Floats, parents: Indices) -> tuple[Floats, Floats]:

@@ -11,6 +11,7 @@ from regulode.methods.fused.dynamics.chains import Regression, Round, Sampling, 
 from regulode.methods.fused.dynamics.learning import NO_MODELS, Learner
 from regulode.methods.fused.dynamics.self_test import DecoyRound, SelfTest, decoy_block
 from regulode.methods.fused.options import Options
+from regulode.methods.fused.perturbations import Baseline
 from regulode.methods.fused.rows import Rows
 from regulode.parallel import Block, Result, Runner
 from regulode.study import Question
@@ -29,6 +30,7 @@ class Regressed(NamedTuple):
     lag: float
     """The lifetime of the regulators' proteins, in median gaps."""
     test: SelfTest
+    baseline: Baseline | None
 
 
 def regress(
@@ -67,7 +69,9 @@ def regress(
         shared = learner.next(shared, fitted, regression.targets, curves=True, hubs=hubs)
     state = shared, budget.final() if full else budget.brief()
     fitted = runner.round("Regression", final_block, regression, regression.names, BLOCK, state)
-    return Regressed(fitted["edges"], fitted["effects"], shared.kinetics.lag, test)
+    return Regressed(
+        fitted["edges"], fitted["effects"], shared.kinetics.lag, test, learner.baseline
+    )
 
 
 def final_block(

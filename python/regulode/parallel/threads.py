@@ -32,7 +32,7 @@ class Threads:
     so a round's last block still uses them all."""
 
     def __init__(self, threads: int, task: Task, data: object, state: object) -> None:
-        self.capacity = threads
+        self.capacity = 2 * threads  # No thread waits while a finished block is stored.
         self._work = (task, data, state)
         self._control = Control(threads)
         self._pool = ThreadPoolExecutor(threads)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from regulode.study.means import median_of
 from regulode.types import Flags, Floats
 
 FEWEST_FOR_COUNTS = 10
@@ -69,8 +70,7 @@ def library_sizes(counts: Floats, reference: Floats | None = None) -> Floats:
     measured = not any(np.isnan(each).all(axis=1).any() for each in logs)
     if measured and len(genes) >= min(100, counts.shape[1] / 2):
         means = np.nanmean(logs[-1], axis=0)
-        median = np.nanmedian if any(np.isnan(each).any() for each in logs) else np.median
-        ratios = [median(each - means, axis=1) for each in logs]
+        ratios = [median_of((each - means).T) for each in logs]
         return np.asarray(np.exp(ratios[0] - ratios[-1].mean()))
     expected = ~np.isnan(counts) * np.nan_to_num(np.nanmean(reference, axis=0))
     sizes = np.nansum(counts, axis=1) / expected.sum(axis=1)

@@ -1,4 +1,4 @@
-"""Means of columns that may have missing values."""
+"""Means and medians of columns that may have missing values."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,6 +15,13 @@ def mean_of(values: Floats, empty: float = np.nan) -> Floats:
     """The mean of each column's known values, or ``empty`` if it has none."""
     counts = np.isfinite(values).sum(axis=0)
     return np.where(counts, np.nansum(values, axis=0) / np.maximum(counts, 1), empty)
+
+
+def median_of(values: Floats) -> Floats:
+    """The median of each column's known values, or NaN. It is much quicker than `np.nanmedian`."""
+    ordered, counts = np.sort(values, axis=0), (~np.isnan(values)).sum(axis=0)
+    middle = np.take_along_axis(ordered, np.array([(counts - 1) // 2, counts // 2]), axis=0)
+    return np.asarray(middle.mean(axis=0))
 
 
 class Replicates(NamedTuple):

@@ -245,6 +245,9 @@ class _Body:
         lines = self.lines() if len(suspects) else []
         for origin in table.origins[suspects].tolist():
             number, line = lines[min(origin, len(lines) - 1)]
+            plain = self.layout.delimiter != " " and '"' not in line
+            if plain and line.count(self.layout.delimiter) + 1 >= len(table.header):
+                continue
             cells = split_line(line, self.layout.delimiter)
             if len(cells) < len(table.header) and any(map(is_number, cells[1:])):
                 raise InputError(

@@ -5,6 +5,7 @@ import numpy as np
 from scipy import sparse
 
 from regulode.methods.activity.projection import Projection
+from regulode.study.means import median_of
 from regulode.types import Floats
 
 MOST_SAMPLES = 1000
@@ -23,8 +24,7 @@ def standardised(logs: Floats) -> Floats:
     The most variable genes are played down a little. Scaling all genes alike would give as much
     say to those that hold only noise.
     """
-    gaps = np.isnan(logs).any()
-    values = np.nan_to_num(logs - (np.nanmedian if gaps else np.median)(logs, axis=0), copy=False)
+    values = np.nan_to_num(logs - median_of(logs), copy=False)
     spread = values.std(axis=0)
     values /= np.where(spread > 0, spread, 1) ** 0.25
     values -= values.mean(axis=1, keepdims=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from regulode.methods.fused.numbers import MAD_TO_SD, expit, logit
 from regulode.methods.fused.rows import Rows
+from regulode.study.means import median_of
 from regulode.types import Floats, Indices
 
 # The share of direct targets that stay put, and the variance of the others' z-scores less one.
@@ -33,8 +34,8 @@ def find_baseline(rows: Rows) -> Baseline | None:
     if reference.sum() < 20:
         reference[[course[0] for course in rows.courses]] = True
     values, size = rows.means[reference], int(reference.sum())
-    centre = np.median(values, axis=0)
-    spread = MAD_TO_SD * np.median(np.abs(values - centre), axis=0)
+    centre = median_of(values)
+    spread = MAD_TO_SD * median_of(np.abs(values - centre))
     variance = (size * spread**2 + NOISE_ROWS * rows.noise**2) / (size + NOISE_ROWS)
     return Baseline(centre, np.sqrt(variance * (1 + 1.6 / size)))
 

@@ -11,7 +11,7 @@ from regulode.methods.fused.components import similar_samples
 from regulode.methods.fused.numbers import MAD_TO_SD
 from regulode.parallel import in_threads
 from regulode.study import Study
-from regulode.study.means import mean_of, summarise_replicates
+from regulode.study.means import mean_of, median_of, summarise_replicates
 from regulode.types import Flags, Floats, Indices
 
 # More unperturbed steady states than this under one label are a cohort and not replicates.
@@ -22,7 +22,7 @@ MOST_SINGLE_ROWS, POOLS = 512, 256
 LEAST_POWERS = {"linear": 0.55, "counts": 0.35}
 # A lag below this many median gaps is lost between the samples.
 INSTANT_LAG = 0.12
-BLOCK = 512
+BLOCK = 1024
 
 
 @dataclass(frozen=True)
@@ -256,7 +256,7 @@ def _even_power(means: Floats, counts: Floats, squares: Floats, parents: Indices
 
     def rise(values: Floats) -> Floats:
         ranked = np.take_along_axis(values, order, axis=0) + 1e-3
-        ratio: Floats = np.log(np.median(ranked[half:], axis=0) / np.median(ranked[:half], axis=0))
+        ratio: Floats = np.log(median_of(ranked[half:]) / median_of(ranked[:half]))
         return ratio
 
     in_level, in_noise = rise(level), rise(noise)
@@ -266,9 +266,7 @@ def _even_power(means: Floats, counts: Floats, squares: Floats, parents: Indices
 def _noise(means: Floats, counts: Floats, squares: Floats, parents: Indices) -> Floats:
     """From replicates where there are some, and otherwise from the roughness of the courses."""
     bends = _bends(means, parents)[0]
-    rough = (
-        MAD_TO_SD * np.median(bends, axis=0) if len(bends) >= 4 else np.full(means.shape[1], 0.5)
-    )
+    rough = MAD_TO_SD * median_of(bends) if len(bends) >= 4 else np.full(means.shape[1], 0.5)
     spare = np.maximum(counts - 1, 0).sum(0)
     noise: Floats = np.sqrt((squares.sum(0) + 2 * rough**2) / (spare + 2)) + 1e-3
     return noise

@@ -17,7 +17,7 @@ from regulode.parallel import Block, Result, Runner
 from regulode.study import Question
 from regulode.types import Floats
 
-BLOCK, PILOT_BLOCK = 64, 16
+BLOCK, PILOT_BLOCK, BRIEF_BLOCK = 64, 16, 256
 
 
 class Regressed(NamedTuple):
@@ -67,8 +67,9 @@ def regress(
         names = regression.names[:HUB_TARGETS]
         fitted = runner.round(label, fit_block, regression, names, BLOCK, state)
         shared = learner.next(shared, fitted, regression.targets, curves=True, hubs=hubs)
-    state = shared, budget.final() if full else budget.brief()
-    fitted = runner.round("Regression", final_block, regression, regression.names, BLOCK, state)
+    sampling, block = (budget.final(), BLOCK) if full else (budget.brief(), BRIEF_BLOCK)
+    state = shared, sampling
+    fitted = runner.round("Regression", final_block, regression, regression.names, block, state)
     return Regressed(
         fitted["edges"], fitted["effects"], shared.kinetics.lag, test, learner.baseline
     )

@@ -10,6 +10,7 @@ from regulode.methods.activity import activities
 from regulode.methods.fused.coexpression import Ridge
 from regulode.methods.fused.regulons.membership import Regulons
 from regulode.methods.fused.regulons.profiles import unit
+from regulode.parallel import in_threads
 from regulode.types import Floats, Indices
 
 FOLDS = 5
@@ -27,17 +28,20 @@ class Activities:
     regressions: tuple[Ridge, ...]
 
     @classmethod
-    def of(cls, profiles: Floats, regulons: Regulons) -> Self:
+    def of(cls, profiles: Floats, regulons: Regulons, threads: int = 1) -> Self:
         largest = np.argsort(-regulons.sizes, kind="stable")[:MOST_REGULONS]
         candidates = np.sort(largest[regulons.sizes[largest] > 0])
         weights = regulons.labels - 2 * regulons.labels * (regulons.signs < 0)
         weights, folds = weights[:, candidates], _folds(regulons.places(np.arange(len(profiles))))
-        courses = []
-        for fold in range(FOLDS + 1):
+
+        def without(fold: int) -> tuple[Floats, Ridge]:
             kept = (folds != fold) | (fold == FOLDS)
             found = activities(profiles.T, sparse.csr_array(weights * kept[:, None]))
-            courses.append(unit(found.T).T.astype(np.float32))
-        return cls(candidates, np.stack(courses), tuple(map(Ridge, courses)))
+            courses = unit(found.T).T.astype(np.float32)
+            return courses, Ridge(courses)
+
+        courses, regressions = zip(*in_threads(threads, without, range(FOLDS + 1)), strict=True)
+        return cls(candidates, np.stack(courses), regressions)
 
     def evidence(self, profiles: Floats, places: Indices, width: int) -> tuple[Floats, Floats]:
         """Two genes x ``width`` candidates tables, from activities that those genes had no part in.

@@ -42,7 +42,8 @@ class Sources:
             )
             for index, name in enumerate(views)
         }
-        return cls(regulons, profiles, views, likeness, Activities.of(profiles, regulons))
+        activities = Activities.of(profiles, regulons, runner.threads)
+        return cls(regulons, profiles, views, likeness, activities)
 
     def terms(self, genes: Indices) -> Terms:
         """The evidence on ``genes``, none of which comes from their own edges in the prior."""

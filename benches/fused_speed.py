@@ -2,14 +2,16 @@
 
 python benches/fused_speed.py --data DIR real|motifs|simulated|cells|threads [NAME ...] [--alone]
 
-Each figure is the CPU time of a whole command on one thread, reading and writing included.
+Except in `threads`, a figure is the CPU time of a whole command on one thread.
 """
 
 import argparse
 import logging
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -18,12 +20,13 @@ import regulode as rg
 from harness import command, measure, print_table
 from real_studies import RealStudy, real_studies
 from regulode.notes import logger
-from regulode.synthetic import hill_network, time_series
+from regulode.synthetic import Dataset, hill_network, time_series
 
 Row = list[object]
 CELLS = ["2000x400x40", "20000x400x40", "2000x2000x200", "20000x2000x200", "50000x2000x200"]
 # rustscenic's time is linear in the targets, so on many cells it is given only so many.
 PEER_TARGETS = 20
+TURNS = 11
 
 
 def fused(folder: Path, *arguments: object) -> float:
@@ -62,11 +65,15 @@ def motifs(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
             yield [study.name, f"{seconds:.1f}", f"{peer_on(study, folder):.1f}"]
 
 
-def simulated(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
+def large_study() -> Dataset:
     """The large study of breadth.py."""
-    yield ["fused", "AUPR", "rustscenic"]
     truth = hill_network(5000, regulators=400, seed=7919)
-    study = time_series(truth, series=8, times=12, seed=7919)
+    return time_series(truth, series=8, times=12, seed=7919)
+
+
+def simulated(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
+    yield ["fused", "AUPR", "rustscenic"]
+    study = large_study()
     files = study.write(folder)
     seconds = fused(folder, files["expression"], "--regulators", files["regulators"])
     aupr = rg.score(folder / "edges.tsv", gold=files["gold"]).aupr
@@ -111,11 +118,32 @@ def cells(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
 
 
 def threads(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
-    yield ["study", "one thread, s", "two threads, s", "ratio"]
+    """Wall times: the medians of runs that take turns, since a shared machine's pace drifts."""
+    yield ["study", "run", "one thread, s", "two threads, s", "ratio"]
+
+    def row(name: str, kind: str, seconds: Callable[[int], float]) -> Row:
+        one, two = np.median([[seconds(1), seconds(2)] for _ in range(TURNS)], axis=0)
+        return [name, kind, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}"]
+
+    def whole(arguments: list[object], count: int) -> float:
+        edges = folder / "edges.tsv"
+        return command("infer", *arguments, "-o", edges, "--threads", count).wall_seconds
+
+    def reading(arguments: list[object], _: int) -> float:
+        return command("inspect", *arguments).wall_seconds
+
+    def in_python(study: rg.Study, regulators: Path, count: int) -> float:
+        return timeit(lambda: rg.infer(study, regulators=regulators, threads=count), number=1)
+
     for study in real_studies(given.data, given.names or ["yeast_stress"]):
-        line = "infer", *study.arguments(), "-o", folder / "edges.tsv", "--threads"
-        one, two = (command(*line, count).wall_seconds for count in (1, 2))
-        yield [study.name, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}"]
+        known = [*study.arguments(), "--prior", study.folder / "known.tsv"]
+        yield row(study.name, "command", partial(whole, study.arguments()))
+        yield row(study.name, "command, with known.tsv", partial(whole, known))
+        yield row(study.name, "inspect, which only reads", partial(reading, study.arguments()))
+        yield row(study.name, "infer()", partial(in_python, study.read(), study.regulators))
+    files = large_study().write(folder)
+    arguments: list[object] = [files["expression"], "--regulators", files["regulators"]]
+    yield row("large simulated", "command", partial(whole, arguments))
 
 
 if __name__ == "__main__":

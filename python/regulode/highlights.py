@@ -97,7 +97,7 @@ def sample_keys(study: Study) -> list[str]:
 
 def value_keys(study: Study) -> list[str]:
     """Checksums of the samples' values alone, since unrelated studies may share names."""
-    return [f"{zlib.crc32(row.tobytes()):08x}" for row in study.values]
+    return [f"{zlib.crc32(row.data):08x}" for row in np.ascontiguousarray(study.values)]
 
 
 def likely_edges(network: Network) -> Network:

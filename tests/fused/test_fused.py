@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import regulode as rg
+from regulode.methods.fused.rows import build_rows
 from regulode.synthetic import Noise, bulk_study, hill_network, time_series
 
 NETWORK = hill_network(20, seed=3)
@@ -53,6 +54,18 @@ def test_likely_edges_are_true_and_have_the_right_sign(plain):
 def test_order_and_threads_change_nothing(plain):
     shuffled = DATA.expression[["series", "time", *GENES[::-1]]]
     pd.testing.assert_frame_equal(infer(shuffled, threads=3).edges, plain.edges)
+
+
+def test_blocks_of_genes_and_threads_change_nothing(monkeypatch):
+    bulk = bulk_study(hill_network(2300, regulators=12, seed=1), conditions=2)
+    study = rg.read(bulk.expression, samples=bulk.samples)
+    one, three = (infer(study, regulators=study.genes[:12], threads=count) for count in (1, 3))
+    pd.testing.assert_frame_equal(one.edges, three.edges, check_exact=True)
+    assert one.record == three.record
+    blocked = build_rows(study, threads=2)
+    monkeypatch.setattr("regulode.methods.fused.rows.BLOCK", len(study.genes))
+    for name in ("means", "counts", "scatter", "noise", "zero"):
+        np.testing.assert_allclose(getattr(blocked, name), getattr(build_rows(study), name), 1e-6)
 
 
 def test_units_of_time_and_of_genes_change_little(plain):

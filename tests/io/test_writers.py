@@ -110,3 +110,18 @@ def test_graph_and_regulons():
     assert network.regulons().weight.tolist() == [1, -0.5, 0.25]
     assert network.regulons(1).to_numpy().tolist() == [["A", "B", 1], ["B", "C", -0.5]]
     assert len(network_of().regulons()) == 2
+
+
+@pytest.mark.parametrize("name", ["e.tsv", "e.csv.gz", "e.sif", "e.graphml"])
+def test_a_long_list_is_the_same_from_any_number_of_threads(tmp_path, name):
+    random, count = np.random.default_rng(0), 150_000
+    columns = {"score": random.random(count), "sign": random.choice(np.int8([-1, 1]), count)}
+    network = Network(AWKWARD[:3], *random.integers(3, size=(2, count)), columns, {"seed": 7})
+    written = []
+    for threads in (1, 3):
+        network.write(tmp_path / name, threads=threads)
+        written.append((tmp_path / name).read_bytes())
+        assert read_record(tmp_path / name)["edges"] == count
+    assert written[0] == written[1]
+    with pytest.raises(InputError, match="threads must be"):
+        network.write(tmp_path / name, threads=0)

@@ -116,6 +116,7 @@ def test_numbers_as_locales_write_them(content, expected, write):
         ("# note\n\ngene,a,b\nA,1,2\n\nB,3,4\nC,about 5,6\n", "line 7, column 'a': 'about 5'"),
         ("gene\ta\tb\nA\t1,234\t7\nB\t2\t3\n", "decimal comma or a thousands separator"),
         ("gene,a,b,c\nA,1,2,3\nB,3,4,5\nC,5,6", "line 4: 3 cells, where others have 4"),
+        ('gene,a,b,c\nA,1,2,\nB,3,4,5\n"C,1",5,6', "line 4: 3 cells, where others have 4"),
         ("gene,a,b\nA,1,2\nB,3,4,9\nC,5,6\n", "line 3: column 4 has a value but no heading"),
         ("gene,a,b\n" + "A,1,2\n" * 300 + "B,3,4,9\n", "line 302: 4 cells"),
         ('gene,a,b\nA,1,2\n"B,3,4\nC,5,6\n', "never closed"),

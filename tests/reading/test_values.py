@@ -8,6 +8,7 @@ import pytest
 
 import regulode as rg
 from regulode.study import Perturbation
+from regulode.study.libraries import library_sizes
 
 RNG = np.random.default_rng(3)
 LEVELS = RNG.lognormal(4, 2, (1200, 1)) * RNG.lognormal(0, 0.2, (1200, 6))
@@ -167,3 +168,14 @@ def test_a_study_is_immutable_and_passes_through(matrix, sheet):
         study.values[0, 0] = 1
     with pytest.raises(rg.InputError, match="already read"):
         rg.read(study, scale="log")
+
+
+def test_the_depth_of_a_cell_is_judged_on_the_genes_that_it_measured():
+    levels, depths = np.arange(1.0, 21), np.array([1, 1, 4, 4.0])
+    # No gene is counted in every cell, and the last cell lacks the most abundant ones.
+    counts = np.outer(depths, levels) * (np.arange(20) % 2 == np.arange(4)[:, None] % 2)
+    np.testing.assert_allclose(library_sizes(counts), counts.sum(1) / counts.sum(1).mean())
+    counts[3, 16:] = np.nan
+    table = pd.DataFrame(counts)
+    expected = table.sum(axis=1) / (table.notna() * table.mean()).sum(axis=1)
+    np.testing.assert_allclose(library_sizes(counts), expected)

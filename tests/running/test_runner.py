@@ -1,13 +1,14 @@
 """Rounds on threads, their progress, and atomic output."""
 
 import errno
+import threading
 
 import numpy as np
 import pytest
 
 from regulode.errors import InputError, RunError
 from regulode.io.atomic import atomic_write
-from regulode.parallel import Runner, progress
+from regulode.parallel import Runner, in_threads, progress, side_by_side
 
 TARGETS = [f"T{i}" for i in range(23)]
 
@@ -24,6 +25,22 @@ def test_blocks_are_joined_in_order(threads):
     with Runner(threads) as runner:
         found = runner.round("Scaling", scaled, data, TARGETS, 5, state=3)
     np.testing.assert_array_equal(found["value"], 3 * data)
+
+
+def test_steps_between_rounds_run_at_once_and_keep_their_order():
+    meeting = threading.Barrier(2, timeout=30)
+
+    def meet(item):
+        meeting.wait()
+        return item, threading.get_ident()
+
+    items, threads = zip(*in_threads(2, meet, range(10)), strict=True)
+    assert items == tuple(range(10))
+    assert len(set(threads)) == 2
+    assert side_by_side(2, lambda: meet("a")[0], lambda: meet(1)[0]) == ("a", 1)
+    assert in_threads(1, lambda _: threading.get_ident(), [0]) == [threading.get_ident()]
+    with pytest.raises(ZeroDivisionError):
+        in_threads(2, lambda item: 1 / item, [2, 1, 0, 3])
 
 
 def test_a_failed_target_is_named():

@@ -4,6 +4,16 @@ from regulode.parallel.blocks import Block, Result, Task
 from regulode.parallel.jobs import Job
 from regulode.parallel.limits import check_memory, thread_count
 from regulode.parallel.runner import Runner
-from regulode.parallel.threads import in_threads
+from regulode.parallel.threads import in_threads, side_by_side
 
-__all__ = ["Block", "Job", "Result", "Runner", "Task", "check_memory", "in_threads", "thread_count"]
+__all__ = [
+    "Block",
+    "Job",
+    "Result",
+    "Runner",
+    "Task",
+    "check_memory",
+    "in_threads",
+    "side_by_side",
+    "thread_count",
+]

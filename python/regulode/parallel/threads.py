@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import TypeVar
+from operator import call
+from typing import Any, TypeVar
 
 from regulode._core import Control
 from regulode.parallel.blocks import Block, Result, Task, run_block
 
-Item, Outcome = TypeVar("Item"), TypeVar("Outcome")
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+Other = TypeVar("Other")
 
 
 def in_threads(
@@ -25,6 +28,15 @@ def in_threads(
         return list(pool.map(function, items))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def side_by_side(
+    threads: int, first: Callable[[], Outcome], second: Callable[[], Other]
+) -> tuple[Outcome, Other]:
+    """`in_threads` for two steps of different kinds."""
+    steps: list[Callable[[], Any]] = [first, second]
+    one, other = in_threads(threads, call, steps)
+    return one, other
 
 
 class Threads:

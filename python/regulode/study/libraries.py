@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from regulode.study.means import median_of
+from regulode.study.means import mean_of, median_of
 from regulode.types import Flags, Floats
 
 FEWEST_FOR_COUNTS = 10
@@ -27,16 +27,15 @@ def failed_libraries(values: Floats) -> Flags:
     Such a sample has a tiny total or, in a table that is already normalised, mostly zeros.
     Ratios to a reference sample are rightly all 0 in that sample, so they are not judged.
     """
-    fewest = FEWEST_FOR_COUNTS if is_whole(values) else _FEWEST_FOR_COVERAGE
-    if values.shape[1] < fewest or np.fmin.reduce(values, axis=None) < 0:
+    genes = values.shape[1]
+    enough = genes >= _FEWEST_FOR_COVERAGE or (genes >= FEWEST_FOR_COUNTS and is_whole(values))
+    if not enough or np.fmin.reduce(values, axis=None) < 0:
         return np.zeros(len(values), bool)
     depth, coverage = values.mean(axis=1), np.mean(values > 0, axis=1)
     for row in np.flatnonzero(np.isnan(depth)):
         known = values[row][~np.isnan(values[row])]
         depth[row], coverage[row] = known.mean(), np.mean(known > 0)
-    sparse = (coverage < _LEAST_COVERAGE * np.median(coverage)) & (
-        values.shape[1] >= _FEWEST_FOR_COVERAGE
-    )
+    sparse = (coverage < _LEAST_COVERAGE * np.median(coverage)) & (genes >= _FEWEST_FOR_COVERAGE)
     return np.asarray((depth < _LEAST_DEPTH * np.median(depth)) | sparse | (depth == 0))
 
 
@@ -72,6 +71,8 @@ def library_sizes(counts: Floats, reference: Floats | None = None) -> Floats:
         means = np.nanmean(logs[-1], axis=0)
         ratios = [median_of((each - means).T) for each in logs]
         return np.asarray(np.exp(ratios[0] - ratios[-1].mean()))
-    expected = ~np.isnan(counts) * np.nan_to_num(np.nanmean(reference, axis=0))
-    sizes = np.nansum(counts, axis=1) / expected.sum(axis=1)
+    typical, totals = mean_of(reference, empty=0), counts.sum(axis=1)
+    sizes = totals / typical.sum()
+    for row in np.flatnonzero(np.isnan(totals)):
+        sizes[row] = np.nansum(counts[row]) / (~np.isnan(counts[row]) * typical).sum()
     return np.where(sizes > 0, sizes, 1.0)

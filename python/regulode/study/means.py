@@ -13,8 +13,11 @@ Groups = Sequence[Indices] | Sequence[Sequence[int]]
 
 def mean_of(values: Floats, empty: float = np.nan) -> Floats:
     """The mean of each column's known values, or ``empty`` if it has none."""
-    counts = np.isfinite(values).sum(axis=0)
-    return np.where(counts, np.nansum(values, axis=0) / np.maximum(counts, 1), empty)
+    sums = values.sum(axis=0)
+    counts = np.full(np.shape(sums), len(values))
+    if not np.isfinite(sums).all():  # Only then is the table copied.
+        sums, counts = np.nansum(values, axis=0), np.isfinite(values).sum(axis=0)
+    return np.where(counts, sums / np.maximum(counts, 1), empty)
 
 
 def median_of(values: Floats) -> Floats:
@@ -42,7 +45,7 @@ def summarise_replicates(values: Floats, groups: Groups) -> Replicates:
     # Groups of one size make one array, whose sums are far quicker than those of `reduceat`.
     for size in np.unique(sizes):
         alike = np.flatnonzero(sizes == size)
-        members = values[np.transpose([groups[group] for group in alike])]
+        members = values[np.array([groups[group] for group in alike.tolist()]).T]
         missing = np.isnan(members)
         members[missing] = 0
         found.counts[alike] = counts = (~missing).sum(axis=0, dtype=members.dtype)

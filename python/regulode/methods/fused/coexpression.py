@@ -6,7 +6,7 @@ from regulode._core import Control
 from regulode.methods.fused.components import log_profiles, principal_components
 from regulode.methods.fused.numbers import standardise
 from regulode.methods.fused.rows import Rows
-from regulode.parallel import Block, Result
+from regulode.parallel import Block, Result, in_threads, side_by_side
 from regulode.study import Study
 from regulode.types import Flags, Floats, Indices
 
@@ -20,6 +20,7 @@ NEIGHBOURS, GENES_PER_NEIGHBOUR, MOST_NEIGHBOURS = 10, 50, 6500
 NEIGHBOURLY, POSITIVE, RESPONSIVE = 0.62, 0.2, 0.14
 # The weights of a regulator's reliability, and against the heaviness of its correlations' tails.
 RELIABLE, PROMISCUOUS = 0.33, 0.22
+BLOCK = 256
 
 
 class Ridge:
@@ -56,14 +57,20 @@ class Coexpression:
     correlations count too.
     """
 
-    def __init__(self, study: Study, rows: Rows, regulators: Indices) -> None:
+    def __init__(self, study: Study, rows: Rows, regulators: Indices, threads: int = 1) -> None:
         self.regulators = regulators
         self.profiles, spread = log_profiles(study)
-        self.ridge = Ridge(self.profiles[:, regulators])
-        self.whitened, self.places = whiten(self.profiles)
-        self.drivers = self.whitened[:, regulators]
+        self.ridge, whitened = side_by_side(
+            threads,
+            lambda: Ridge(self.profiles.take(regulators, axis=1)),
+            lambda: whiten(self.profiles),
+        )
+        self.whitened, self.places = whitened
+        self.drivers = self.whitened.take(regulators, axis=1)
         self.neighbours = np.ascontiguousarray(self.places[:, :MOST_NEIGHBOURS])
-        self.of_neighbours = relative(self._correlations(np.arange(self.neighbours.shape[1])))
+        first = np.arange(self.neighbours.shape[1])
+        blocks = np.split(first, first[BLOCK::BLOCK])
+        self.of_neighbours = relative(np.vstack(in_threads(threads, self._correlations, blocks)))
         # A gene that changes much, and by more than noise, is more likely to be regulated at all.
         reliability = np.clip(1 - rows.row_noise(np.arange(len(spread))), 0.1, 1)
         self.responsive = _log_ratio(spread * reliability**2)
@@ -73,7 +80,7 @@ class Coexpression:
         self.credible -= PROMISCUOUS * _log_ratio(tails)
 
     def _correlations(self, genes: Indices) -> Floats:
-        products: Floats = self.whitened[:, genes].T @ self.drivers
+        products: Floats = _columns(self.whitened, genes).T @ self.drivers
         products[genes[:, None] == self.regulators] = 0
         return products
 
@@ -83,7 +90,7 @@ class Coexpression:
         correlations = self._correlations(genes)
         sizes = np.abs(correlations)
         both = relative(
-            self.ridge.statistics(self.profiles[:, genes], own) + relative(correlations)
+            self.ridge.statistics(_columns(self.profiles, genes), own) + relative(correlations)
         )
         evidence = log_size(both) + RESPONSIVE * self.responsive[genes, None]
         evidence += POSITIVE * np.sign(both) + self.credible
@@ -102,6 +109,12 @@ def coexpression_block(
     evidence, correlation = model.weigh(targets[block])
     control.advance(len(block))
     return {"evidence": evidence, "correlation": correlation}
+
+
+def _columns(table: Floats, genes: Indices) -> Floats:
+    """Consecutive genes are not copied, which among many cells costs more than their products."""
+    consecutive = (np.diff(genes) == 1).all()
+    return table[:, genes[0] : genes[-1] + 1] if consecutive else table.take(genes, axis=1)
 
 
 def relative(statistics: Floats) -> Floats:

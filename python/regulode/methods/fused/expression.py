@@ -6,7 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from regulode.errors import InputError
-from regulode.methods.fused.coexpression import MOST_NEIGHBOURS, Coexpression, coexpression_block
+from regulode.methods.fused.coexpression import (
+    BLOCK,
+    MOST_NEIGHBOURS,
+    Coexpression,
+    coexpression_block,
+)
 from regulode.methods.fused.dynamics.budget import HUB_TARGETS, Budget
 from regulode.methods.fused.dynamics.calibration import calibrate, study_features
 from regulode.methods.fused.dynamics.schedule import Regressed, regress
@@ -22,7 +27,6 @@ from regulode.study import Question
 from regulode.types import Floats, Indices
 
 FEWEST_SAMPLES = 4
-BLOCK = 256
 NEVER = -60.0
 """The log-odds of a self-edge."""
 
@@ -74,7 +78,8 @@ def expression_evidence(
     test = regressed.test
     weighing = Weighing(test.trust, test.weight if options.coexpression else 1.0)
 
-    model, names = Coexpression(study, rows, regulators), [study.genes[gene] for gene in targets]
+    model = Coexpression(study, rows, regulators, runner.threads)
+    names = [study.genes[gene] for gene in targets]
     coexpressed = runner.round("Co-expression", coexpression_block, model, names, BLOCK, targets)
     effect = coexpressed.pop("correlation")
     if test.worthwhile or not options.coexpression:

@@ -144,7 +144,7 @@ def outputs(size: Size, folder: Path, seed: int) -> Iterator[Row]:
         files["expression"], regulators=files["regulators"], prior=files["prior"], threads=1
     )
     for kind in FORMATS:
-        call = from_python(folder, network, "write", folder / "out", kind)
+        call = from_python(folder, network, "write", folder / "out", kind, threads=1)
         yield [f"write {len(network):,} edges as {kind}", *cells(None), *cells(call), ""]
     network.write(edges)
     yield ["score", *both(folder, "score", edges, None, gold=gold), ""]

@@ -20,12 +20,11 @@ import regulode as rg
 from harness import command, measure, print_table
 from real_studies import RealStudy, real_studies
 from regulode.notes import logger
+from regulode.parallel import in_threads
 from regulode.synthetic import Dataset, hill_network, time_series
 
 Row = list[object]
 CELLS = ["2000x400x40", "20000x400x40", "2000x2000x200", "20000x2000x200", "50000x2000x200"]
-# rustscenic's time is linear in the targets, so on many cells it is given only so many.
-PEER_TARGETS = 20
 TURNS = 11
 
 
@@ -108,13 +107,9 @@ def cells(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
         (folder / "regulators.txt").write_text("\n".join(table.columns[:regulators]))
         seconds = fused(folder, folder / "cells.h5ad", "--regulators", folder / "regulators.txt")
         row: Row = [shape, f"{seconds:.1f}", rg.score(folder / "edges.tsv", gold=gold).aupr]
-        if given.alone or shape != (given.names or CELLS)[-1]:
-            yield [*row, ""]
-            continue
-        # It fits the regulators too, so even this takes as long as a tenth of the targets.
-        some = regulators + PEER_TARGETS
-        peer = rustscenic(folder, table.iloc[:, :some], folder / "regulators.txt")
-        yield [*row, f"{peer:.0f} for {some} of the targets"]
+        compared = not given.alone and shape == (given.names or CELLS)[-1]
+        peer = f"{rustscenic(folder, table, folder / 'regulators.txt'):.0f}" if compared else ""
+        yield [*row, peer]
 
 
 def threads(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
@@ -132,6 +127,11 @@ def threads(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
     def reading(arguments: list[object], _: int) -> float:
         return command("inspect", *arguments).wall_seconds
 
+    def twice(arguments: list[object], count: int) -> float:
+        """Two runs that share nothing, `count` at a time: the most that the machine gives."""
+        lines = [["infer", *arguments, "--threads", 1, "-o", folder / name] for name in "ab"]
+        return timeit(lambda: in_threads(count, lambda line: command(*line), lines), number=1)
+
     def in_python(study: rg.Study, regulators: Path, count: int) -> float:
         return timeit(lambda: rg.infer(study, regulators=regulators, threads=count), number=1)
 
@@ -139,8 +139,9 @@ def threads(given: argparse.Namespace, folder: Path) -> Iterator[Row]:
         known = [*study.arguments(), "--prior", study.folder / "known.tsv"]
         yield row(study.name, "command", partial(whole, study.arguments()))
         yield row(study.name, "command, with known.tsv", partial(whole, known))
-        yield row(study.name, "inspect, which only reads", partial(reading, study.arguments()))
         yield row(study.name, "infer()", partial(in_python, study.read(), study.regulators))
+        yield row(study.name, "inspect, which only reads", partial(reading, study.arguments()))
+        yield row(study.name, "two separate commands", partial(twice, study.arguments()))
     files = large_study().write(folder)
     arguments: list[object] = [files["expression"], "--regulators", files["regulators"]]
     yield row("large simulated", "command", partial(whole, arguments))

@@ -64,10 +64,10 @@ def rows(folder):
         return task, ours, peer, theirs, f"{theirs / ours:.0f}"
 
     for format, columns in ("tsv", 4), ("dream", 3):
-        ours, _ = cpu(lambda format=format: network.write(path, format), 3)
+        ours, _ = cpu(lambda format=format: network.write(path, format, threads=1), 3)
         theirs, _ = cpu(lambda n=columns: table.iloc[:, :n].to_csv(path, sep="\t", index=False))
         yield row(f"write {format}", ours, "pandas", theirs)
-    ours, _ = cpu(lambda: network.top(GRAPH_EDGES).write(path, "graphml"), 3)
+    ours, _ = cpu(lambda: network.top(GRAPH_EDGES).write(path, "graphml", threads=1), 3)
     theirs, _ = cpu(lambda: nx.write_graphml(graph, path))
     yield row(f"write graphml, {GRAPH_EDGES:,} edges", ours, "NetworkX", theirs)
     gold = truth.gold

@@ -18,8 +18,8 @@ from regulode.parallel import Block, Result, Runner
 from regulode.study import Question
 from regulode.types import Array, Floats, Indices
 
-FEWEST_BLOCK_TARGETS, BLOCK_PAIRS = 128, 100_000
-"""On smaller tables, threads spend their time waiting for the interpreter."""
+BLOCK_PAIRS, BLOCK_TARGETS = 100_000, (128, 512)
+"""On fewer pairs at once, threads spend their time waiting for the interpreter."""
 LEAST_ODDS = -9.0
 """Lower log-odds from expression tell no more than these."""
 
@@ -95,7 +95,7 @@ def with_prior(
         sources, held, posterior = learn(regulons.levelled(floor))
     names = [question.study.genes[gene] for gene in question.targets]
     data = (sources, expression, posterior, question.targets)
-    block = max(BLOCK_PAIRS // len(regulons.columns), FEWEST_BLOCK_TARGETS)
+    block = int(np.clip(BLOCK_PAIRS // len(regulons.columns), *BLOCK_TARGETS))
     scored = runner.round("Probabilities", _score, data, names, block)
     tables = {"score": scored["probability"], "sign": scored["sign"], **scored}
     asked = np.isin(targets, question.targets)

@@ -15,6 +15,8 @@ from regulode.types import Floats, Indices
 
 FOLDS = 5
 MOST_REGULONS = 2000
+FOLDS_AT_ONCE = 2
+"""Each holds several regulators x regulators matrices, so more would raise the peak of memory."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class Activities:
             courses = unit(found.T).T.astype(np.float32)
             return courses, Ridge(courses)
 
-        courses, regressions = zip(*in_threads(threads, without, range(FOLDS + 1)), strict=True)
+        fits = in_threads(min(threads, FOLDS_AT_ONCE), without, range(FOLDS + 1))
+        courses, regressions = zip(*fits, strict=True)
         return cls(candidates, np.stack(courses), regressions)
 
     def evidence(self, profiles: Floats, places: Indices, width: int) -> tuple[Floats, Floats]:

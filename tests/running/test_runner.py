@@ -8,7 +8,7 @@ import pytest
 
 from regulode.errors import InputError, RunError
 from regulode.io.atomic import atomic_write
-from regulode.parallel import Runner, in_threads, progress, side_by_side
+from regulode.parallel import Runner, in_threads, progress
 
 TARGETS = [f"T{i}" for i in range(23)]
 
@@ -37,7 +37,6 @@ def test_steps_between_rounds_run_at_once_and_keep_their_order():
     items, threads = zip(*in_threads(2, meet, range(10)), strict=True)
     assert items == tuple(range(10))
     assert len(set(threads)) == 2
-    assert side_by_side(2, lambda: meet("a")[0], lambda: meet(1)[0]) == ("a", 1)
     assert in_threads(1, lambda _: threading.get_ident(), [0]) == [threading.get_ident()]
     with pytest.raises(ZeroDivisionError):
         in_threads(2, lambda item: 1 / item, [2, 1, 0, 3])

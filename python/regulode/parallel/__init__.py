@@ -4,7 +4,7 @@ from regulode.parallel.blocks import Block, Result, Task
 from regulode.parallel.jobs import Job
 from regulode.parallel.limits import check_memory, thread_count
 from regulode.parallel.runner import Runner
-from regulode.parallel.threads import in_threads, side_by_side
+from regulode.parallel.threads import in_threads
 
 __all__ = [
     "Block",
@@ -14,6 +14,5 @@ __all__ = [
     "Task",
     "check_memory",
     "in_threads",
-    "side_by_side",
     "thread_count",
 ]

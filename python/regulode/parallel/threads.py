@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from operator import call
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from regulode._core import Control
 from regulode.parallel.blocks import Block, Result, Task, run_block
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-Other = TypeVar("Other")
 
 
 def in_threads(
@@ -19,7 +17,8 @@ def in_threads(
     """`map`, for the short steps between rounds, which are not worth a checkpoint or a cluster.
 
     ``function`` should spend its time in NumPy or Rust, where threads do not wait for each other.
-    It makes no notes, since their order would vary.
+    It makes no notes, since their order would vary. Ctrl-C waits for the calls that have begun, so
+    each must be brief.
     """
     if threads == 1:
         return list(map(function, items))
@@ -28,15 +27,6 @@ def in_threads(
         return list(pool.map(function, items))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-def side_by_side(
-    threads: int, first: Callable[[], Outcome], second: Callable[[], Other]
-) -> tuple[Outcome, Other]:
-    """`in_threads` for two steps of different kinds."""
-    steps: list[Callable[[], Any]] = [first, second]
-    one, other = in_threads(threads, call, steps)
-    return one, other
 
 
 class Threads:

@@ -6,7 +6,7 @@ from regulode._core import Control
 from regulode.methods.fused.components import log_profiles, principal_components
 from regulode.methods.fused.numbers import standardise
 from regulode.methods.fused.rows import Rows
-from regulode.parallel import Block, Result, in_threads, side_by_side
+from regulode.parallel import Block, Result, in_threads
 from regulode.study import Study
 from regulode.types import Flags, Floats, Indices
 
@@ -60,12 +60,8 @@ class Coexpression:
     def __init__(self, study: Study, rows: Rows, regulators: Indices, threads: int = 1) -> None:
         self.regulators = regulators
         self.profiles, spread = log_profiles(study)
-        self.ridge, whitened = side_by_side(
-            threads,
-            lambda: Ridge(self.profiles.take(regulators, axis=1)),
-            lambda: whiten(self.profiles),
-        )
-        self.whitened, self.places = whitened
+        self.ridge = Ridge(self.profiles.take(regulators, axis=1))
+        self.whitened, self.places = whiten(self.profiles)
         self.drivers = self.whitened.take(regulators, axis=1)
         self.neighbours = np.ascontiguousarray(self.places[:, :MOST_NEIGHBOURS])
         first = np.arange(self.neighbours.shape[1])

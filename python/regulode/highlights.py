@@ -9,9 +9,9 @@ import pandas as pd
 from regulode.errors import InputError
 from regulode.network import Network
 from regulode.study import Course, Study
-from regulode.study.means import mean_of
+from regulode.study.means import mean_of, replicate_means, summarise_replicates
 from regulode.study.names import match_names, some
-from regulode.types import Flags, Floats, Indices
+from regulode.types import Flags, Floats
 
 LIKELY = 0.5
 EDGES_PER_TARGET = 2
@@ -125,11 +125,11 @@ def ranked_regulators(network: Network) -> pd.DataFrame:
 
 def record_profiles(study: Study, network: Network) -> list[Profile]:
     """What a report needs of the data: the time courses of the top regulators' best targets."""
+    if not study.courses:
+        return []
     best = network.top(1000)
     first = np.sort(np.unique(best.regulator, return_index=True)[1])
-    targets = pd.unique(np.concatenate([best.target[first], best.target]))[
-        : RECORDED_TARGETS if study.courses else 0
-    ]
+    targets = pd.unique(np.concatenate([best.target[first], best.target]))[:RECORDED_TARGETS]
     leading, _ = leading_edges(network)
     return [_profile(study, network, leading, gene, PROFILED_REGULATORS, None) for gene in targets]
 
@@ -163,17 +163,19 @@ def _profile(
 
     def movement(course: Course) -> float:
         """The product of the variances of the target and of its best regulator."""
-        means = np.transpose([_by_time(column, course.samples)[0] for column in values.T[:2]])
+        means = replicate_means(values[:, :2], course.samples)
         return float(mean_of((means - mean_of(means)) ** 2, empty=0).prod())
 
     signs = [0, *edges.columns["sign"].tolist()]
 
     def traced(course: Course, genes: int) -> Profile:
         stride = -(-len(course.times) // MOST_TIMES)
-        traces = []
-        for name, sign, column in zip(names[:genes], signs, values.T, strict=False):
-            mean, error = (_plain(part) for part in _by_time(column, course.samples[::stride]))
-            traces.append(Trace(gene=name, sign=sign, mean=mean, error=error))
+        means, counts, squares = summarise_replicates(values[:, :genes], course.samples[::stride])
+        errors = np.sqrt(squares / np.where(counts > 1, counts * (counts - 1), np.nan))
+        traces = [
+            Trace(gene=name, sign=sign, mean=_plain(mean), error=_plain(error))
+            for name, sign, mean, error in zip(names, signs, means.T, errors.T, strict=False)
+        ]
         times = course.times[::stride].tolist()
         return Profile(course=course.name, time_unit=study.time_unit, times=times, traces=traces)
 
@@ -204,19 +206,6 @@ def _position(name: str, genes: tuple[str, ...], holder: str) -> int:
     if position < 0:
         raise InputError(f"The {holder} has no gene named {name}. It has {some(genes)}.")
     return position
-
-
-def _by_time(values: Floats, samples: tuple[Indices, ...]) -> tuple[Floats, Floats]:
-    """The mean and standard error of each time's replicates; NaN where there are too few."""
-    time = np.repeat(np.arange(len(samples)), [len(rows) for rows in samples])
-    values = values[np.concatenate(samples)]
-    known = np.isfinite(values)
-    time, values = time[known], values[known]
-    count = np.bincount(time, minlength=len(samples))
-    with np.errstate(invalid="ignore", divide="ignore"):
-        mean = np.bincount(time, values, len(samples)) / count
-        squares = np.bincount(time, (values - mean[time]) ** 2, len(samples))
-        return mean, np.sqrt(squares / (count * (count - 1)))
 
 
 def _plain(values: Floats) -> list[float | None]:

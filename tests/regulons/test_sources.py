@@ -11,6 +11,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import regulode as rg
 from regulode.api.reading import ask
+from regulode.methods.fused.numbers import unit
 from regulode.methods.fused.regulons import likeness, profiles, stacking
 from regulode.methods.fused.regulons.membership import Regulons
 from regulode.methods.fused.regulons.sources import Sources
@@ -36,7 +37,7 @@ def term_aupr(study, name):
 def test_likeness_is_kernel_ridge_refitted_without_each_gene(monkeypatch):
     monkeypatch.setattr(likeness, "PENALTIES", (2.0,))
     random = np.random.default_rng(0)
-    points = profiles.unit(random.normal(size=(45, 8))).astype(np.float32)
+    points = unit(random.normal(size=(45, 8))).astype(np.float32)
     labels = (random.random((45, 3)) < 0.3).astype(np.float32)
     fit = likeness.fit_likeness(points[:40], sparse.csr_array(labels[:40]))
     places = np.r_[np.arange(40), np.full(5, -1)]

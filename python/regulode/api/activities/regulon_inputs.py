@@ -75,12 +75,13 @@ def read_regulons(
     """The regulons of ``source`` within the genes ``among``. ``options`` are `PRIOR_OPTIONS`."""
     require(typed("min_targets", int, min_targets) >= 1, "min_targets", "at least 1", min_targets)
     inferred = None
-    if not any(options.values()) and was_inferred(source):
-        inferred = read_network(source)
-        source = leading_of(inferred)
-    elif was_inferred(source):
-        none = np.zeros(0, np.intp)
-        inferred = Network((), none, none, {}, record_of(source))
+    if was_inferred(source):
+        if any(options.values()):
+            none = np.zeros(0, np.intp)
+            inferred = Network((), none, none, {}, record_of(source))
+        else:
+            inferred = read_network(source)
+            source = leading_of(inferred)
     prior = read_prior(source, genes, **options)
     regulators, weights = usable_regulons(prior, len(genes), min_targets, among)
     signed = bool((prior.sign < 0).any())

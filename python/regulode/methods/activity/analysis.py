@@ -84,7 +84,8 @@ def analyse(
     logs = study.log2_values()[:, slice(None) if genes is None else genes]
     values = standardised(np.vstack([logs, np.zeros(logs.shape[1])]) if ratios else logs)
     compendium = not study.courses and len(cohorts) >= COMPENDIUM
-    scores = refined_scores(values, weights, compendium=compendium)
+    projection = Projection.of(weights)
+    scores = refined_scores(values, weights, projection, compendium=compendium)
     starts = [from_reference(cohort, len(logs)) for cohort in cohorts] if ratios else cohorts
     design = Design(study, starts)
     if between is not None:
@@ -93,7 +94,7 @@ def analyse(
         comparisons = []  # These are cells, and a row for each is no summary.
     else:
         comparisons = design.each_condition()
-    projection, tests = Projection.of(weights), None
+    tests = None
     if tested and comparisons:
         inflation = variance_inflation(values, weights, design.noise())
         tests = Tests(values, projection, inflation)

@@ -37,27 +37,34 @@ def specific(weights: sparse.csr_array) -> sparse.csr_array:
     return sparse.csr_array(weights * shared[:, None] ** -0.5)
 
 
-def refined_scores(values: Floats, weights: sparse.csr_array, *, compendium: bool) -> Floats:
+def refined_scores(
+    values: Floats, weights: sparse.csr_array, projection: Projection, *, compendium: bool
+) -> Floats:
     """Samples x regulators, with each target weighted by how well it follows its regulon.
 
-    ``values`` are `standardised`. In a ``compendium`` of unrelated conditions, the few programmes
-    that recur in many of them, such as slow growth, are also played down in the result. That
-    would bend the shape of a time course, where the main programme is the subject.
+    ``values`` are `standardised`, and ``projection`` is that of ``weights``. In a ``compendium`` of
+    unrelated conditions, the few programmes that recur in many of them, such as slow growth, are
+    also played down in the result. That would bend the shape of a time course, where the main
+    programme is the subject.
     """
     if len(values) > MOST_SAMPLES:
-        return Projection.of(weights)(values)
+        return projection(values)
     variances, axes = np.linalg.eigh(values @ values.T)
     gains = 1 / np.sqrt(variances.clip(0) + (_FLOOR * variances.mean() or 1))
     whitening = (axes * gains) @ axes.T
     white = values.T @ whitening
-    scores = _reweighted(values, white, whitening, weights)
+    scores = _reweighted(values, white, whitening, weights, projection)
     if compendium:
         return np.asarray(whitening @ scores / (np.sqrt(np.mean(white**2)) or 1))
     return scores
 
 
 def _reweighted(
-    values: Floats, white: Floats, whitening: Floats, prior: sparse.csr_array
+    values: Floats,
+    white: Floats,
+    whitening: Floats,
+    prior: sparse.csr_array,
+    projection: Projection,
 ) -> Floats:
     """Correlations are taken in ``white`` (genes x samples), where no programme dominates."""
     lengths = np.maximum(np.linalg.norm(white, axis=1), 1e-12)
@@ -65,7 +72,6 @@ def _reweighted(
     background = values @ directions / len(white)
     step = _TRUST * np.sqrt(len(values))
     scale = abs(prior).sum(axis=0)
-    projection = Projection.of(prior)
     scores = projection(values)
     for _ in range(_ROUNDS):
         courses = whitening @ scores

@@ -35,8 +35,6 @@ NEVER = -60.0
 class Evidence:
     """The evidence of expression. Each table is targets x regulators, in float32."""
 
-    rows: Rows
-    """The study as the regression saw it."""
     odds: Floats
     """The calibrated log-odds of each edge, and `NEVER` for a self-edge."""
     sources: Mapping[str, Floats]
@@ -91,9 +89,7 @@ def expression_evidence(
     odds = _weigh(question, rows, regressed, sources, weighing, runner.threads)
     groups = look_alikes(rows, regulators)
     findings = findings_of(question, rows, regressed.lag, groups)
-    return Evidence(
-        rows, odds, sources, effect, groups, findings, validation_of(test, weighing, odds)
-    )
+    return Evidence(odds, sources, effect, groups, findings, validation_of(test, weighing, odds))
 
 
 def _weigh(

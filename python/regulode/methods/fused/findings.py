@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from regulode.methods.fused.dynamics.self_test import SelfTest
+from regulode.methods.fused.dynamics.self_test import WORTHWHILE, SelfTest
 from regulode.methods.fused.numbers import expit
 from regulode.methods.fused.rows import INSTANT_LAG, Rows
 from regulode.methods.fused.weighing import Weighing
@@ -68,7 +68,7 @@ def expression_notes(findings: Numbers, validation: Numbers) -> Iterator[str]:
         if trusted or real >= 5
         else "too few edges stood out to tell regulators from decoys"
     )
-    ranking = " Co-expression has more weight." * (validation["dynamics_weight"] < 0.25)
+    ranking = " Co-expression has more weight." * (validation["dynamics_weight"] < WORTHWHILE)
     yield f"{outcome} its self-test on {validation['tested_targets']:,} genes: {wins}.{ranking}"
     if findings["undirected"] > 0.5:
         lack = "no lag that the samples can show" if findings["courses"] else "no time course"

@@ -28,3 +28,9 @@ def standardise(columns: Floats) -> Floats:
     """Each column at mean 0 and variance 1; a constant column becomes zeros."""
     scaled: Floats = (columns - columns.mean(0)) / (columns.std(0) + 1e-6)
     return scaled
+
+
+def unit(points: Floats) -> Floats:
+    """Each row at length 1; a row of zeros stays."""
+    scaled: Floats = points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-12)
+    return scaled

@@ -31,6 +31,7 @@ class Regressed(NamedTuple):
     """The lifetime of the regulators' proteins, in median gaps."""
     test: SelfTest
     baseline: Baseline | None
+    """The unperturbed state, if the study has perturbed steady states."""
 
 
 def regress(

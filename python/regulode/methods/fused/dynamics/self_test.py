@@ -14,7 +14,7 @@ from regulode.methods.fused.dynamics.decoys import Decoys, make_decoys
 from regulode.methods.fused.dynamics.learning import NO_MODELS, Learner, edge_rate
 from regulode.methods.fused.dynamics.rates import Rates
 from regulode.methods.fused.dynamics.terms import FEW_CURVES, Drivers
-from regulode.methods.fused.numbers import expit, logit
+from regulode.methods.fused.numbers import expit, logit, unit
 from regulode.methods.fused.rows import Rows
 from regulode.parallel import Block, Result
 from regulode.types import Flags, Floats, Indices
@@ -178,7 +178,7 @@ def decoy_block(
 def shared_variation(residuals: Floats) -> float:
     """About 1 if the targets x rows `residuals` are independent, and more if they are not."""
     n_targets, n_rows = residuals.shape
-    unit = residuals / (np.linalg.norm(residuals, axis=1, keepdims=True) + 1e-12)
-    squares = (unit @ unit.T) ** 2
+    directions = unit(residuals)
+    squares = (directions @ directions.T) ** 2
     pairs = max(n_targets * (n_targets - 1), 1)
     return float((squares.sum(dtype=float) - squares.trace(dtype=float)) / pairs * (n_rows - 1))

@@ -8,8 +8,8 @@ from scipy import sparse
 
 from regulode.methods.activity import activities
 from regulode.methods.fused.coexpression import Ridge
+from regulode.methods.fused.numbers import unit
 from regulode.methods.fused.regulons.membership import Regulons
-from regulode.methods.fused.regulons.profiles import unit
 from regulode.parallel import in_threads
 from regulode.types import Floats, Indices
 

@@ -7,7 +7,7 @@ one replicate to the next.
 import numpy as np
 
 from regulode._core import Control
-from regulode.methods.fused.numbers import standardise
+from regulode.methods.fused.numbers import standardise, unit
 from regulode.parallel import Block, Result, Runner
 from regulode.study import Study
 from regulode.study.means import mean_of, replicate_means
@@ -73,12 +73,6 @@ def whiten(components: Floats, power: float, floor: float) -> Floats:
     """
     variance = components.var(axis=0)
     return unit(components / (variance + floor * variance.mean() + 1e-12) ** power)
-
-
-def unit(points: Floats) -> Floats:
-    """Each row at length 1; a row of zeros stays."""
-    scaled: Floats = points / (np.linalg.norm(points, axis=1, keepdims=True) + 1e-12)
-    return scaled
 
 
 def denoise(profiles: Floats, _: None, block: Block, control: Control) -> Result:
